@@ -1,0 +1,1 @@
+"""Exact permutation importance from a fitted model and arrays."""
