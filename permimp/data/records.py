@@ -1,0 +1,100 @@
+"""The three steps from cells to a data set: Grid, Table, Dataset."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permimp.messages import Message
+from permimp.options import Task
+from permimp.results import Check, ColumnSummary, Label
+
+
+@dataclass(frozen=True)
+class CellError:
+    """An error value such as #N/A, as opposed to a text that reads the same."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A rectangle of cells from any source."""
+
+    # Each cell is None, a str, bool, int, float, date, datetime, time, timedelta or CellError.
+    rows: Sequence[Sequence[Any]]
+    file: str = ""
+    sheet: str = ""
+    # Where rows[0][0] is on its sheet, counted from 1.
+    first_row: int = 1
+    first_column: int = 1
+    # (first row, first column, last row, last column) on the sheet, counted from 1.
+    merged: Sequence[tuple[int, int, int, int]] = ()
+    notes: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a table, read as its author meant it."""
+
+    name: str
+    letter: str
+    kind: Literal["number", "text", "date", "empty"]
+    # number, empty: float64 with NaN. text: labels as objects with None. date: datetime64 with NaT.
+    values: NDArray[Any]
+    # As read, for RawData: float64 with NaN, or cells as objects with None.
+    cells: NDArray[Any]
+    unit: str = ""
+    # What stops the column being used, such as stray texts. Raised only if it is used.
+    problems: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    """The data rows found in a grid. The repro files store names, kinds, units, values and rows."""
+
+    columns: tuple[Column, ...]
+    # Each row's number on the source sheet.
+    rows: NDArray[np.int64]
+    file: str = ""
+    sheet: str = ""
+    range: str = ""
+    notes: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A used column, on the used rows."""
+
+    name: str
+    # Numbers, or positions in `levels`. NaN is a blank that is to be imputed.
+    values: NDArray[np.float64]
+    # In order: by value when all are numbers, otherwise by code point. None for numbers.
+    levels: tuple[Label, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """What is to be analysed."""
+
+    table: Table
+    # The source sheet's number for each used row.
+    rows: NDArray[np.int64]
+    task: Task
+    target: Variable
+    features: tuple[Variable, ...]
+    # One code per subject, and one number per time that grows with it; neither has blanks.
+    subject: Variable | None
+    time: Variable | None
+    # The user's groups: label to feature names.
+    groups: Mapping[str, tuple[str, ...]]
+    columns: tuple[ColumnSummary, ...]
+    # The checks that need no model.
+    checks: tuple[Check, ...]
+    # The table's notes, then those made while choosing rows and columns.
+    notes: tuple[Message, ...]

@@ -1,0 +1,93 @@
+"""Looks up a code in `<language>/<area>.toml` and fills in its facts.
+
+An entry is a `str.format` pattern with these additions:
+
+    {name:q}            in the language's quotation marks; each item, for a list
+    {names}             a list, joined the language's way and cut short when it is long
+    {count:row|rows}    "1 row", "1,200 rows"
+    {reason}            a nested Message, in the same language
+"""
+
+import locale
+import os
+import string
+import subprocess
+import sys
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+Language = Literal["zh", "en"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
+
+_LONGEST_LIST = 12
+
+
+@dataclass(frozen=True)
+class Message:
+    """Something to tell the user, in no language yet.
+
+    Facts are plain JSON values or further messages, so that a workbook can store them.
+    """
+
+    code: str
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    # (sheet, A1 address) of the cell at fault, for Excel to select.
+    cell: tuple[str, str] | None = field(default=None, compare=False)
+
+    def words(self, lang: Language) -> str:
+        return say(self.code, lang, **self.facts)
+
+
+def say(code: str, lang: Language, /, **facts: Any) -> str:
+    """The words for `code`, such as "data.empty": the entry `empty` of `data.toml`."""
+    area, *path = code.split(".")
+    entry = _load(lang, area)
+    for key in path:
+        entry = entry[key]
+    return _Phrasing(lang).vformat(entry, (), facts)
+
+
+@cache
+def system_language() -> Language:
+    """Chinese where the user's desktop is in Chinese, otherwise English."""
+    name = os.environ.get("LC_ALL") or os.environ.get("LANG") or ""
+    if sys.platform == "win32":
+        import ctypes
+
+        name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
+    elif sys.platform == "darwin" and not name:
+        # Programs that Excel starts get no LANG.
+        query = ["defaults", "read", "-g", "AppleLocale"]
+        name = subprocess.run(query, capture_output=True, encoding="utf-8").stdout
+    return "zh" if name.startswith("zh") else "en"
+
+
+@cache
+def _load(lang: Language, area: str) -> Any:
+    path = Path(__file__).parent / lang / f"{area}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+class _Phrasing(string.Formatter):
+    def __init__(self, lang: Language) -> None:
+        self.lang = lang
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, Message):
+            return value.words(self.lang)
+        if isinstance(value, list | tuple):
+            items = [self.format_field(item, format_spec) for item in value[:_LONGEST_LIST]]
+            joined = say("common.separator", self.lang).join(items)
+            if len(value) > _LONGEST_LIST:
+                return say("common.long_list", self.lang, shown=joined, count=len(value))
+            return joined
+        if format_spec == "q":
+            return say("common.quoted", self.lang, text=value)
+        if "|" in format_spec:
+            one, many = format_spec.split("|")
+            return f"{value:,} {one if value == 1 else many}"
+        return format(value, format_spec)

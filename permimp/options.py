@@ -1,0 +1,241 @@
+"""Every option, once: its type, default, limits and where it may be set.
+
+The flags, the Setup sheet, the Parameters sheet and the repro script derive from `Options`.
+An option's words are in the catalogue, under `options.<name>`.
+"""
+
+import ast
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from permimp.messages import LANGUAGES, InputError, Language, Message, system_language
+
+Task = Literal["classification", "regression"]
+Model = Literal["random_forest", "gboost", "svm", "knn", "linear"]
+Scoring = Literal[
+    "accuracy",
+    "f1_macro",
+    "f1_weighted",
+    "roc_auc_ovr",
+    "neg_root_mean_squared_error",
+    "neg_mean_absolute_error",
+    "r2",
+]
+Missing = Literal["refuse", "drop", "impute"]
+Format = Literal["html", "md", "docx"]
+ResultsIn = Literal["new_workbook", "this_workbook"]
+
+MODELS: tuple[Model, ...] = get_args(Model)
+FORMATS: tuple[Format, ...] = get_args(Format)
+DEFAULT_SCORING: dict[Task, Scoring] = {"classification": "f1_macro", "regression": "r2"}
+
+
+def is_error_scorer(scoring: Scoring) -> bool:
+    return scoring.startswith("neg_")
+
+
+def task_of(scoring: Scoring) -> Task:
+    return "regression" if scoring == "r2" or is_error_scorer(scoring) else "classification"
+
+
+@dataclass(frozen=True)
+class Meta:
+    """What the interfaces need to know about an option, besides its type."""
+
+    # table: finds the table. columns: names columns. analysis: changes numbers.
+    # report: changes words only. machine: never read from or written to a workbook.
+    # excel: only on the Setup sheet.
+    scope: Literal["table", "columns", "analysis", "report", "machine", "excel"]
+    metavar: str = ""
+    choices: tuple[str, ...] = ()
+    # The key on the Parameters sheet, where it is not the option's name.
+    key: str = ""
+    repeatable: bool = False
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else list(value)
+
+
+def _formats(value: Any) -> Any:
+    names = [name for item in _listed(value) for name in re.findall(r"\w+", str(item).lower())]
+    return {("none",): (), ("all",): FORMATS}.get(tuple(names), tuple(dict.fromkeys(names)))
+
+
+def _pairs(value: Any) -> dict[Any, Any]:
+    """A mapping as it is, or one made of NAME=VALUE texts."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    pairs = [re.fullmatch(r"(?s)(.+?)[=＝](.*)", str(text)) for text in _listed(value)]
+    found = {pair[1].strip(): pair[2].strip() for pair in pairs if pair}
+    if len(found) < len(pairs):
+        raise ValueError("each must be NAME=VALUE, and no NAME may come twice")
+    return found
+
+
+def _hyperparameter(value: Any) -> Any:
+    if hasattr(value, "item"):
+        value = value.item()
+    if isinstance(value, str):
+        spelling = value.capitalize() if value.lower() in ("true", "false", "none") else value
+        try:
+            value = ast.literal_eval(spelling)
+        except (ValueError, SyntaxError):
+            return value
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("not a finite number")
+    return value
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _choice(scope: Any, literal: Any, metavar: str = "") -> Meta:
+    return Meta(scope, metavar, choices=get_args(literal))
+
+
+Scalar = bool | int | float | str | None
+# Items stay as typed ("A,B"): only the table's header tells whether a comma separates names.
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Texts = Annotated[dict[str, str], BeforeValidator(_pairs)]
+_NAMES = Meta("columns", "A,B", repeatable=True)
+_NAME = Meta("columns", "NAME")
+_ANY_CASE = BeforeValidator(_lower)
+
+
+class Options(BaseModel):
+    """What the user asked for. `None` means "decide from the data"."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    target: Annotated[str | None, _NAME] = None
+    features: Annotated[Names, _NAMES] = ()
+    exclude: Annotated[Names, _NAMES] = ()
+    include: Annotated[Names, _NAMES] = ()
+    categorical: Annotated[Names, _NAMES] = ()
+    sheet: Annotated[str | None, Meta("table", "NAME")] = None
+    range: Annotated[str | None, Meta("table", "A1:F200")] = None
+    encoding: Annotated[str | None, Meta("table", "NAME")] = None
+    no_header: Annotated[bool, Meta("table")] = False
+    task: Annotated[Task | None, _ANY_CASE, _choice("analysis", Task)] = None
+    model: Annotated[Model, _ANY_CASE, _choice("analysis", Model, "NAME")] = "random_forest"
+    param: Annotated[
+        dict[str, Annotated[Scalar, BeforeValidator(_hyperparameter)]],
+        BeforeValidator(_pairs),
+        Meta("analysis", "NAME=VALUE", repeatable=True),
+    ] = {}
+    scoring: Annotated[Scoring | None, _ANY_CASE, _choice("analysis", Scoring, "NAME")] = None
+    test_size: Annotated[float, Field(gt=0, lt=1), Meta("analysis", "FRACTION")] = 0.2
+    repeats: Annotated[int, Field(ge=1, le=10_000), Meta("analysis", "N", key="n_repeats")] = 30
+    # Repetitions of grouped folds add their number to the seed, which numpy caps at 2**32.
+    seed: Annotated[
+        int, Field(ge=0, le=4_000_000_000), Meta("analysis", "N", key="random_state")
+    ] = 42
+    normalize: Annotated[bool, Meta("analysis")] = True
+    missing: Annotated[Missing, _ANY_CASE, _choice("analysis", Missing)] = "refuse"
+    cv_repeats: Annotated[int | None, Field(ge=0, le=100), Meta("analysis", "N")] = None
+    subject: Annotated[str | None, _NAME] = None
+    subject_prefix: Annotated[bool, Meta("analysis")] = False
+    time: Annotated[str | None, _NAME] = None
+    group: Annotated[
+        dict[str, Names], BeforeValidator(_pairs), Meta("columns", "LABEL=A,B", repeatable=True)
+    ] = {}
+    compare: Annotated[bool, Meta("analysis")] = False
+    lang: Annotated[Language, _ANY_CASE, Meta("report", choices=LANGUAGES)] = Field(
+        default_factory=system_language
+    )
+    format: Annotated[
+        tuple[Format, ...],
+        BeforeValidator(_formats),
+        Meta("report", "html,md,docx", repeatable=True),
+    ] = FORMATS
+    label: Annotated[Texts, Meta("columns", "COLUMN=TEXT", repeatable=True)] = {}
+    unit: Annotated[Texts, Meta("columns", "COLUMN=TEXT", repeatable=True)] = {}
+    chapter: Annotated[int | None, Field(ge=1, le=99), Meta("report", "N")] = None
+    omit_data: Annotated[bool, Meta("report")] = False
+    results_in: Annotated[ResultsIn, _ANY_CASE, _choice("excel", ResultsIn)] = "new_workbook"
+    templates: Annotated[Path | None, Meta("machine", "DIR")] = None
+    out: Annotated[Path | None, Meta("machine", "DIR")] = None
+    overwrite: Annotated[bool, Meta("machine")] = False
+    jobs: Annotated[int | None, Field(ge=1, le=1024), Meta("machine", "N")] = None
+
+
+OPTIONS: dict[str, Meta] = {
+    name: next(item for item in field.metadata if isinstance(item, Meta))
+    for name, field in Options.model_fields.items()
+}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def parse_options(given: Mapping[str, Any]) -> Options:
+    """Options from values or texts, however an interface got them; `None` keeps a default.
+
+    Raises InputError with every option that is wrong.
+    """
+    values = {name: value for name, value in given.items() if value is not None}
+    try:
+        options = Options.model_validate(values)
+    except (ValidationError, TypeError):
+        raise InputError(*_invalid(values)) from None
+    if conflicts := _conflicts(options):
+        raise InputError(*conflicts)
+    return options
+
+
+def _invalid(values: Mapping[str, Any]) -> list[Message]:
+    problems = []
+    for name, value in values.items():
+        if name not in OPTIONS:
+            nearest = get_close_matches(name, OPTIONS, cutoff=0)
+            problems.append(Message("options.unknown", {"name": name, "nearest": nearest}))
+            continue
+        try:
+            Options.model_validate({name: value})
+        except (ValidationError, TypeError):
+            facts = {"flag": flag(name), "value": value, "expected": _expected(name)}
+            problems.append(Message("options.invalid", facts))
+    return problems
+
+
+def _expected(name: str) -> Message:
+    field, meta = Options.model_fields[name], OPTIONS[name]
+    limits = {
+        bound: getattr(item, bound)
+        for item in field.metadata
+        for bound in ("ge", "le", "gt", "lt")
+        if hasattr(item, bound)
+    }
+    if meta.choices:
+        return Message("options.expected.choice", {"choices": meta.choices})
+    if limits:
+        return Message(f"options.expected.{'whole' if 'ge' in limits else 'fraction'}", limits)
+    if field.annotation is bool:
+        return Message("options.expected.switch")
+    return Message("options.expected.form", {"form": meta.metavar})
+
+
+def _conflicts(options: Options) -> list[Message]:
+    problems = []
+    if options.task and options.scoring and task_of(options.scoring) != options.task:
+        facts = {
+            "scoring": options.scoring,
+            "task": Message(f"common.task.{options.task}"),
+            "choices": [name for name in get_args(Scoring) if task_of(name) == options.task],
+        }
+        problems.append(Message("options.scorer_of_other_task", facts))
+    if options.subject and options.time:
+        problems.append(Message("options.subject_and_time"))
+    if options.subject_prefix and not options.subject:
+        problems.append(Message("options.prefix_without_subject"))
+    return problems
