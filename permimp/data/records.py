@@ -98,3 +98,15 @@ class Dataset:
     checks: tuple[Check, ...]
     # The table's notes, then those made while choosing rows and columns.
     notes: tuple[Message, ...]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What a run would make of a table."""
+
+    columns: tuple[ColumnSummary, ...]
+    # None without a target, or where the task has to be given.
+    task: Task | None
+    # What a run would refuse. The lack of a target is not among them.
+    problems: tuple[Message, ...]
+    notes: tuple[Message, ...]
