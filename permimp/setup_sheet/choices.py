@@ -1,0 +1,209 @@
+"""From the Setup sheet's rows, and the flags that override them, to options."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ValidationError
+
+from permimp.data.records import Grid
+from permimp.messages import InputError, Message
+from permimp.options import OPTIONS, Options, flag, parse_options, task_of
+from permimp.setup_sheet.rows import (
+    ROLES,
+    SETUP_SHEET,
+    ColumnRow,
+    OptionRow,
+    Setup,
+    codes,
+    read_setup,
+)
+
+_SINGLE_ROLES = ("target", "subject", "time")
+
+
+def with_setup(grid: Grid, flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The sheet's choices with the flags laid over them, ready for `parse_options`.
+
+    The sheet never gives an option of scope "machine"; flags pass whatever their scope.
+    """
+    setup = read_setup(grid)
+    given = {
+        name: _valid(name, value) for name, value in flags.items() if value not in (None, (), [])
+    }
+    columns = _columns_under(setup, given)
+    options = [row for row in setup.options if row.name not in given or row.name == "param"]
+    chosen, problems = _option_choices(options)
+    if problems := _role_problems(columns) + problems:
+        raise InputError(*problems)
+    for name in _outdated(setup, chosen, given):
+        chosen.pop(name, None)
+    chosen |= _column_choices(columns, automatic="features" not in given)
+    for name, value in given.items():
+        if isinstance(value, dict):
+            value = chosen.get(name, {}) | value
+        elif name in ("exclude", "include", "categorical"):
+            value = (*chosen.get(name, ()), *value)
+        chosen[name] = value
+    return chosen
+
+
+def _valid(name: str, value: Any) -> Any:
+    """One option's value in its own type, whatever the other options are."""
+    try:
+        return getattr(Options.model_validate({name: value}), name)
+    except (ValidationError, TypeError):
+        # Raises the same fault in words.
+        parse_options({name: value})
+        raise
+
+
+def _at(cell: str, code: str, **facts: Any) -> Message:
+    return _placed(cell, Message(code, facts))
+
+
+def _placed(cell: str, problem: Message) -> Message:
+    facts = {"sheet": SETUP_SHEET, "cell": cell, "problem": problem}
+    return Message("setup.at", facts, cell=(SETUP_SHEET, cell))
+
+
+def _option_choices(rows: list[OptionRow]) -> tuple[dict[str, Any], list[Message]]:
+    chosen: dict[str, Any] = {}
+    problems = []
+    for row in rows:
+        scope = OPTIONS[row.name].scope if row.name in OPTIONS else None
+        if row.value is None or scope == "machine":
+            continue
+        if scope == "columns":
+            problems.append(_at(row.cell, "setup.by_role", flag=flag(row.name)))
+            continue
+        try:
+            value = _valid(row.name, _typed(row))
+        except InputError as error:
+            problems += [_placed(row.cell, problem) for problem in error.problems]
+            continue
+        if isinstance(value, dict):
+            chosen[row.name] = chosen.get(row.name, {}) | value
+        elif chosen.setdefault(row.name, value) != value:
+            problems.append(_at(row.cell, "setup.twice", flag=flag(row.name)))
+    return chosen, problems
+
+
+def _typed(row: OptionRow) -> Any:
+    field = Options.model_fields.get(row.name)
+    if field and field.annotation is bool:
+        return codes("common", ["yes", "no"]).get(row.value.casefold(), row.value)
+    if field and isinstance(field.default, dict):
+        return [pair for pair in re.split(r"\s*[;；,，\n]\s*", row.value) if pair]
+    return row.value
+
+
+def _role_problems(columns: list[ColumnRow]) -> list[Message]:
+    problems = []
+    for row in columns:
+        if row.role and row.role not in ROLES:
+            roles = [Message(f"setup.role.{role}") for role in ROLES]
+            problems.append(_at(row.cell, "setup.unknown_role", role=row.role, roles=roles))
+        elif not row.name and row.role != row.proposed:
+            problems.append(_at(row.cell, "setup.no_name"))
+    for role in _SINGLE_ROLES:
+        rows = [row for row in columns if row.role == role]
+        if len(rows) > 1:
+            names, word = [row.name for row in rows], Message(f"setup.role.{role}")
+            problems.append(_at(rows[-1].cell, "setup.role_twice", role=word, columns=names))
+    return problems
+
+
+def _column_choices(columns: list[ColumnRow], *, automatic: bool) -> dict[str, Any]:
+    """A column left at its proposed role is not named, so that the automatic choice decides."""
+    features = [row for row in columns if row.role in ("feature", "category")]
+    used = [row for row in columns if row.role != "ignore"]
+    chosen: dict[str, Any] = {row.role: row.name for row in used if row.role in _SINGLE_ROLES}
+    if automatic:
+        demoted = (row for row in columns if row.role == "ignore" and row.proposed != "ignore")
+        chosen["exclude"] = tuple(row.name for row in demoted)
+        chosen["include"] = tuple(row.name for row in features if row.proposed == "ignore")
+    chosen["categorical"] = tuple(row.name for row in features if row.role == "category")
+    chosen["group"] = {
+        label: tuple(row.name for row in features if row.group == label)
+        for label in sorted({row.group for row in features} - {""})
+    }
+    chosen["label"] = {row.name: row.label for row in used if row.label}
+    chosen["unit"] = {row.name: row.unit for row in used if row.unit}
+    return {name: value for name, value in chosen.items() if value}
+
+
+def _key(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _named(setup: Setup, given: Mapping[str, Any], option: str) -> set[str]:
+    """The columns that a flag names. A comma separates names unless a column has it in its own."""
+    listed = {_key(row.name) for row in setup.columns}
+    value = given.get(option, ())
+    if isinstance(value, str):
+        return {_key(value)}
+    keys = map(_key, value)
+    return {name for key in keys for name in ([key] if key in listed else re.split("[,、]", key))}
+
+
+def _moved(setup: Setup, given: Mapping[str, Any], option: str) -> bool:
+    before = setup.option(option).value or Options.model_fields[option].default or ""
+    return option in given and _key(given[option]) != _key(before)
+
+
+def _is_other_table(setup: Setup, given: Mapping[str, Any]) -> bool:
+    """Whether the flags point elsewhere, at a target that the sheet does not list."""
+    is_listed = _named(setup, given, "target") <= {_key(row.name) for row in setup.columns}
+    return not is_listed and (_moved(setup, given, "sheet") or _moved(setup, given, "range"))
+
+
+def _columns_under(setup: Setup, given: Mapping[str, Any]) -> list[ColumnRow]:
+    """The column rows, with each role that a flag overrules taken away."""
+    named = {
+        option: _named(setup, given, option)
+        for option in (*_SINGLE_ROLES, "features", "exclude", "include")
+    }
+    if _is_other_table(setup, given):
+        return []
+    splits_anew = "subject" in given or "time" in given
+    rows = []
+    for row in setup.columns:
+        key = _key(row.name)
+        is_replaced = row.role in given or (row.role in ("subject", "time") and splits_anew)
+        if any(key in named[role] for role in _SINGLE_ROLES):
+            row = replace(row, role="")
+        elif key in named["exclude"] and row.role not in _SINGLE_ROLES:
+            row = replace(row, role="ignore", proposed="ignore")
+        elif key in named["features"] | named["include"]:
+            if is_replaced or row.role == "ignore":
+                row = replace(row, role="feature", proposed="feature")
+        elif is_replaced or (named["features"] and row.role not in _SINGLE_ROLES):
+            # A former target was not meant as a feature, and may well give the new one away.
+            row = replace(row, role="ignore")
+        rows.append(row)
+    return rows
+
+
+def _outdated(setup: Setup, chosen: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
+    """The sheet's options that only made sense with a choice that a flag has changed."""
+
+    def is_new(role: str) -> bool:
+        before = {_key(row.name) for row in setup.columns if row.role == role}
+        return role in given and bool(before - _named(setup, given, role))
+
+    names = []
+    if _moved(setup, given, "sheet"):
+        names += ["range"]
+    if is_new("target"):
+        names += ["task", "scoring"]
+    if _moved(setup, given, "model"):
+        names += ["param"]
+    if is_new("subject") or "time" in given or _is_other_table(setup, given):
+        names += ["subject_prefix"]
+    both = {**chosen, **given}
+    if "task" in both and "scoring" in both and task_of(both["scoring"]) != both["task"]:
+        names += ["scoring"] * ("task" in given) + ["task"] * ("scoring" in given)
+    return names
