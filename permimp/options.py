@@ -80,7 +80,7 @@ def _pairs(value: Any) -> dict[Any, Any]:
     return found
 
 
-def _hyperparameter(value: Any) -> Any:
+def parse_hyperparameter(value: Any) -> Any:
     if hasattr(value, "item"):
         value = value.item()
     if isinstance(value, str):
@@ -128,7 +128,7 @@ class Options(BaseModel):
     task: Annotated[Task | None, _ANY_CASE, _choice("analysis", Task)] = None
     model: Annotated[Model, _ANY_CASE, _choice("analysis", Model, "NAME")] = "random_forest"
     param: Annotated[
-        dict[str, Annotated[Scalar, BeforeValidator(_hyperparameter)]],
+        dict[str, Annotated[Scalar, BeforeValidator(parse_hyperparameter)]],
         BeforeValidator(_pairs),
         Meta("analysis", "NAME=VALUE", repeatable=True),
     ] = {}
@@ -149,6 +149,7 @@ class Options(BaseModel):
         dict[str, Names], BeforeValidator(_pairs), Meta("columns", "LABEL=A,B", repeatable=True)
     ] = {}
     compare: Annotated[bool, Meta("analysis")] = False
+    allow_slow: Annotated[bool, Meta("analysis")] = False
     lang: Annotated[Language, _ANY_CASE, Meta("report", choices=LANGUAGES)] = Field(
         default_factory=system_language
     )

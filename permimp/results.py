@@ -1,7 +1,7 @@
 """Everything one analysis found. A saved workbook holds all of it, and a report needs no more."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -41,6 +41,11 @@ CheckCode = Literal[
 # What stays together: nothing, a subject's rows, identical rows, or the order of time.
 SplitBy = Literal["row", "subject", "duplicates", "time"]
 
+METRICS: dict[Task, tuple[str, ...]] = {
+    "classification": ("accuracy", "precision_macro", "recall_macro", "f1_macro", "f1_weighted"),
+    "regression": ("rmse", "mae", "r2"),
+}
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -49,6 +54,9 @@ class Rows:
     header: tuple[str, ...]
     # Each is float64 with NaN for a blank, or holds cells as objects with None for a blank.
     columns: tuple[NDArray[Any], ...]
+
+    def emptied(self) -> "Rows":
+        return Rows(self.header, tuple(column[:0] for column in self.columns))
 
 
 @dataclass(frozen=True)
@@ -231,6 +239,15 @@ class Results:
         """The column of that name; of several, the one that was used."""
         named = (column for column in self.columns if column.name == name)
         return min(named, key=lambda column: column.role == "ignore")
+
+    def without_rows(self) -> "Results":
+        """The same results with no row-level data, for sharing."""
+        return replace(
+            self,
+            raw=self.raw.emptied(),
+            processed=self.processed.emptied(),
+            predictions=self.predictions.emptied(),
+        )
 
     def fired(self, code: CheckCode) -> Sequence[Check]:
         return [check for check in self.checks if check.code == code]

@@ -1,0 +1,134 @@
+"""Fits and shuffles one model on one split, and spreads many such trials over joblib."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
+
+from permimp.analysis.estimators import Recipe
+from permimp.analysis.fitting import converged, fit
+from permimp.analysis.preparation import prepare
+from permimp.analysis.scores import shown, training_score
+from permimp.analysis.splits import Split
+from permimp.engine.importance import block_importances
+from permimp.messages import refuse
+from permimp.progress import Progress, Stage, no_progress
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What all trials share."""
+
+    # One column per feature: numbers or codes, with NaN for blanks.
+    X: NDArray[np.float64]
+    y: NDArray[Any]
+    categorical: Sequence[bool]
+    normalize: bool
+    repeats: int
+
+
+@dataclass(frozen=True)
+class Trial:
+    recipe: Recipe
+    split: Split
+    # Sets of features that are shuffled together, after each feature alone.
+    groups: Sequence[Sequence[int]] = ()
+    with_predictions: bool = False
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    score: float
+    # (features and then groups, repeats)
+    importances: NDArray[np.float64]
+    converged: bool
+    predictions: NDArray[Any] | None
+    train_score: float | None
+
+
+def evaluate_all(
+    problem: Problem, trials: Sequence[Trial], stage: Stage | None, jobs: int, progress: Progress
+) -> list[Evaluation]:
+    """Progress is told as one `stage`, or as the fit and the shuffles when that is None."""
+    tracker = _Tracker(len(trials), stage, progress)
+    inner_jobs = -(-jobs // len(trials))
+    with _thread_pools().limit(limits=1), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        parallel = Parallel(n_jobs=min(jobs, len(trials)), prefer="threads")
+        return list(
+            parallel(
+                delayed(_evaluate)(problem, trial, inner_jobs, tracker, index)
+                for index, trial in enumerate(trials)
+            )
+        )
+
+
+class _Tracker:
+    """Adds up the trials' progress."""
+
+    def __init__(self, trials: int, stage: Stage | None, progress: Progress) -> None:
+        self.done = [0.0] * trials
+        self.stage = stage
+        self.progress = progress
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker in another process cannot reach the user's progress bar.
+        return _Tracker, (len(self.done), None, no_progress)
+
+    def ticker(self, trial: int, step: Stage) -> Callable[[float], None]:
+        def tick(done: float) -> None:
+            self.done[trial] = 0.8 * done if step == "fit" else 0.8 + 0.2 * done
+            overall = sum(self.done) / len(self.done)
+            self.progress(self.stage or step, overall if self.stage else done)
+
+        return tick
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
+
+
+def _evaluate(
+    problem: Problem, trial: Trial, jobs: int, tracker: _Tracker, index: int
+) -> Evaluation:
+    recipe, split = trial.recipe, trial.split
+    y_train = problem.y[split.train]
+    # scikit-learn's neighbours change with its thread count, and OpenMP counts per thread.
+    with _thread_pools().limit(limits=1):
+        prepared = prepare(problem.X, problem.categorical, split, normalize=problem.normalize)
+        model = recipe.build(y_train)
+        try:
+            fit(model, prepared.train, y_train, jobs, tracker.ticker(index, "fit"))
+            predictions = model.predict(prepared.test) if trial.with_predictions else None
+        except (ValueError, TypeError) as error:
+            if not recipe.params:
+                raise
+            raise refuse("analysis.rejected_param", detail=str(error)) from error
+        joint = [[c for j in group for c in prepared.blocks[j]] for group in trial.groups]
+        importances = block_importances(
+            model,
+            prepared.test,
+            problem.y[split.test],
+            blocks=prepared.blocks + joint,
+            scoring=recipe.scoring,
+            n_repeats=problem.repeats,
+            random_state=recipe.seed,
+            jobs=jobs,
+            expected_calls=len(tracker.done),
+            on_progress=tracker.ticker(index, "shuffle"),
+        )
+        if not np.isfinite(importances.values).all():
+            raise refuse("analysis.not_finite")
+        train_score = None
+        if trial.with_predictions:
+            train_score = training_score(model, recipe.scoring, prepared.train, y_train)
+    score = shown(recipe.scoring, importances.baseline)
+    return Evaluation(score, importances.values, converged(model), predictions, train_score)

@@ -1,0 +1,71 @@
+"""Intervals, p-values and rank ranges from per-fold values, shaped (repetitions, folds, n)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtr, stdtrit
+
+from permimp.analysis.ranking import competition_ranks
+from permimp.results import Estimate, Stability
+
+ALPHA = 0.05
+
+Floats = NDArray[np.float64]
+
+
+def corrected_t(values: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Mean, interval low, interval high and one-sided p, with Nadeau and Bengio's correction.
+
+    Repetitions reuse the same rows, so they add degrees of freedom but do not shrink the error.
+    """
+    repetitions, folds = values.shape[:2]
+    mean = values.mean(axis=(0, 1))
+    error = np.sqrt((1 / folds + 1 / (folds - 1)) * values.var(axis=1, ddof=1).mean(axis=0))
+    freedom = repetitions * (folds - 1)
+    margin = stdtrit(freedom, 1 - ALPHA / 2) * error
+    t = np.divide(mean, error, out=np.where(mean > 0, np.inf, -np.inf), where=error > 0)
+    return mean, mean - margin, mean + margin, stdtr(freedom, -t)
+
+
+def benjamini_hochberg(p: Floats) -> Floats:
+    order = np.argsort(p)[::-1]
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    return adjusted
+
+
+def told_apart(values: Floats) -> NDArray[np.bool_]:
+    """[i, j] is true where the interval of i's lead over j lies above 0."""
+    return np.array([corrected_t(values[..., [i]] - values)[1] > 0 for i in range(values.shape[2])])
+
+
+def estimate(values: Floats, *, in_time_order: bool) -> Estimate:
+    """Summarise one quantity, shaped (repetitions, folds)."""
+    if in_time_order:
+        return Estimate(float(values.mean()), float(values.min()), float(values.max()))
+    return Estimate(*(float(part[0]) for part in corrected_t(values[..., None])))
+
+
+def stability(
+    names: Sequence[str], values: Floats, *, in_time_order: bool, scale: float
+) -> list[Stability]:
+    """One row per name, in the order given. `scale` is the size of the scores behind the values."""
+    count = len(names)
+    if not count:
+        return []
+    if in_time_order:
+        # Forward folds differ in training size and period: they are no sample of one quantity.
+        folds = values.reshape(-1, count)
+        ranks = np.array([competition_ranks(fold, scale) for fold in folds])
+        last = count + 1 - np.array([competition_ranks(-fold, scale) for fold in folds])
+        mean, low, high = folds.mean(axis=0), folds.min(axis=0), folds.max(axis=0)
+        p = adjusted = np.full(count, None)
+        best, worst = ranks.min(axis=0), last.max(axis=0)
+    else:
+        mean, low, high, p = corrected_t(values)
+        adjusted = benjamini_hochberg(p)
+        above = told_apart(values)
+        best, worst = 1 + above.sum(axis=0), count - above.sum(axis=1)
+    columns = (column.tolist() for column in (mean, low, high, p, adjusted, best, worst))
+    return [Stability(*row) for row in zip(names, *columns, strict=True)]

@@ -1,0 +1,135 @@
+"""What makes an analysis impossible, found before anything is fitted."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permimp.analysis.cost import encoded_width, estimated_seconds
+from permimp.analysis.estimators import Recipe, hyperparameters
+from permimp.analysis.splits import Split
+from permimp.data.records import Dataset
+from permimp.messages import Message
+from permimp.options import Options, task_of
+
+_LARGEST_FOR_TREES = float(np.finfo(np.float32).max)
+# Sums of squares of anything larger overflow.
+_LARGEST = 1e100
+_MOST_ENCODED_CELLS = 250_000_000
+_LONGEST_SECONDS = 30 * 60
+
+
+def setting_problems(
+    dataset: Dataset, options: Options, recipes: Sequence[Recipe]
+) -> Iterator[Message]:
+    yield from _param_problems(recipes[0])
+    trees = any(recipe.model in ("random_forest", "gboost") for recipe in recipes)
+    limit = _LARGEST_FOR_TREES if trees else _LARGEST
+    for variable in (*dataset.features, dataset.target):
+        if len(huge := np.flatnonzero(np.abs(variable.values) > limit)):
+            facts = {"column": variable.name, "row": int(dataset.rows[huge[0]]), "limit": limit}
+            yield Message("analysis.too_large", facts)
+    rows, width = len(dataset.rows), encoded_width(dataset)
+    if rows * width > _MOST_ENCODED_CELLS:
+        yield Message("analysis.too_many_levels", {"rows": rows, "columns": width})
+    seconds = estimated_seconds(dataset, options)
+    if seconds > _LONGEST_SECONDS and not options.allow_slow:
+        model = "compare" if options.compare else options.model
+        facts = {"minutes": round(seconds / 60), "rows": rows, "features": len(dataset.features)}
+        yield Message("analysis.slow", facts | {"advice": Message(f"analysis.quicker.{model}")})
+
+
+def _param_problems(recipe: Recipe) -> Iterator[Message]:
+    estimator = recipe.default_estimator()
+    known = hyperparameters(estimator)
+    for name, value in recipe.params.items():
+        if name not in known:
+            nearest = get_close_matches(name, known, cutoff=0)
+            facts = {"name": name, "estimator": type(estimator).__name__, "nearest": nearest}
+            yield Message("analysis.unknown_param", facts)
+            continue
+        try:
+            # The check that `fit` begins with; scikit-learn has no public name for it.
+            recipe.default_estimator().set_params(**{name: value})._validate_params()
+        except ValueError as error:
+            yield Message("analysis.rejected_param", {"detail": str(error)})
+
+
+def too_few_rows(dataset: Dataset, options: Options, y: NDArray[Any]) -> Message:
+    """Why scikit-learn could not split at all."""
+    if dataset.subject:
+        subjects = len(np.unique(dataset.subject.values))
+        if subjects < (needed := max(2, round(1 / options.test_size))):
+            facts = {"column": dataset.subject.name, "subjects": subjects, "needed": needed}
+            return Message("analysis.few_subjects", facts)
+    if dataset.target.levels:
+        counts = np.bincount(y)
+        return _missing_classes(dataset, y, np.flatnonzero(counts == counts.min()))
+    return Message("analysis.few_rows", {"rows": len(y), "test_size": options.test_size})
+
+
+def hold_out_problems(
+    dataset: Dataset, options: Options, recipes: Sequence[Recipe], y: NDArray[Any], split: Split
+) -> Iterator[Message]:
+    train, test = y[split.train], y[split.test]
+    if len(test) < 2 or len(train) < 2:
+        yield Message("analysis.few_rows", {"rows": len(y), "test_size": options.test_size})
+        return
+    if labels := dataset.target.levels:
+        trained, tested = (np.bincount(part, minlength=len(labels)) for part in (train, test))
+        lacking = (trained < _fewest_per_class(recipes)) | (tested == 0)
+        if lacking.any():
+            yield _missing_classes(dataset, y, np.flatnonzero(lacking))
+    elif not _is_target_varied(recipes[0], train, test):
+        yield Message("analysis.constant_part", {"target": dataset.target.name})
+    if (neighbours := _neighbours(recipes)) > len(train):
+        yield Message("analysis.neighbours", {"neighbours": neighbours, "rows": len(train)})
+
+
+def is_sound_fold(recipes: Sequence[Recipe], y: NDArray[Any], split: Split) -> bool:
+    """Whether every model can be fitted on this fold, and its score is defined."""
+    train, test, scoring = y[split.train], y[split.test], recipes[0].scoring
+    if len(test) < 2 or len(train) < max(2, _neighbours(recipes)):
+        return False
+    if task_of(scoring) == "regression":
+        return _is_target_varied(recipes[0], train, test)
+    if scoring in ("accuracy", "f1_weighted"):
+        return bool(np.ptp(train))
+    # These two average over all classes, so each must be there to be scored.
+    trained, tested = (np.bincount(part, minlength=y.max() + 1) for part in (train, test))
+    return bool(tested.all() and trained.min() >= _fewest_per_class(recipes))
+
+
+def _is_target_varied(recipe: Recipe, train: NDArray[Any], test: NDArray[Any]) -> bool:
+    return bool(np.ptp(train) and (recipe.scoring != "r2" or np.ptp(test)))
+
+
+def _fewest_per_class(recipes: Sequence[Recipe]) -> int:
+    return 2 if any(recipe.calibrated for recipe in recipes) else 1
+
+
+def _neighbours(recipes: Sequence[Recipe]) -> int:
+    counts = (
+        recipe.params.get("n_neighbors", recipe.default_estimator().n_neighbors)
+        for recipe in recipes
+        if recipe.model == "knn"
+    )
+    return max((count for count in counts if isinstance(count, int)), default=0)
+
+
+def _missing_classes(dataset: Dataset, y: NDArray[Any], codes: NDArray[np.intp]) -> Message:
+    labels, counts = dataset.target.levels or (), np.bincount(y)
+    numeric = not any(isinstance(label, str | bool) for label in labels)
+    cause = "time" if dataset.time else "subject" if dataset.subject else "row"
+    classes = [
+        Message("analysis.class_size", {"label": labels[code], "rows": int(counts[code])})
+        for code in codes
+    ]
+    facts = {
+        "target": dataset.target.name,
+        "classes": classes,
+        "regression": Message("analysis.or_regression") if numeric else "",
+    }
+    return Message(f"analysis.small_class.{cause}", facts)

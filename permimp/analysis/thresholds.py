@@ -1,0 +1,19 @@
+"""The limits at which checks fire and defaults change. docs/method.md explains each."""
+
+DUPLICATE_RATIO = 5
+CLUSTER_DISTANCE = 0.2
+IMBALANCE_RATIO = 5
+SMALL_TEST_ROWS = 30
+SMALL_CLASS_ROWS = 5
+OVERFIT_SCORE = 0.9
+# A perfect separation is reported only when luck would give it less often than this.
+SEPARATION_LUCK = 0.001
+
+USUAL_TEST_SIZE = (0.05, 0.5)
+FOLDS = 5
+FEWEST_FOLDS = 3
+# (most rows, repetitions of cross-validation); larger tables get none.
+CV_REPEATS_BY_ROWS = ((2_000, 3), (20_000, 1))
+TRAIN_SCORE_ROWS = 2_000
+# Scores that differ by less than this, relative to their size, differ by rounding only.
+ROUNDING = 1e-12

@@ -1,0 +1,20 @@
+"""The command line."""
+
+import signal
+import sys
+from itertools import pairwise
+
+from permimp.cli.commands import build_commands
+from permimp.workflow.console import readable_language
+
+
+def main(*leading: str) -> None:
+    """Run `permimp`, with `leading` before the arguments that were typed."""
+    arguments = [*leading, *sys.argv[1:]]
+    # A polite kill cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # The help is worded before the flags are parsed.
+    asked = dict(pairwise("=".join(arguments).split("="))).get("--lang")
+    commands = build_commands(readable_language(asked, sys.stdout))
+    # Click would expand a column named "a*" against the files in the folder.
+    commands.main(arguments, prog_name="permimp", windows_expand_args=False)

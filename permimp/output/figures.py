@@ -1,0 +1,86 @@
+"""The two figures of a run, as records. `drawing` turns a Chart into a Picture."""
+
+from dataclasses import dataclass
+
+from permimp.analysis.intervals import ALPHA
+from permimp.messages import Language, Message
+from permimp.options import is_error_scorer
+from permimp.results import Results
+
+MOST_FEATURES = 20
+
+
+@dataclass(frozen=True)
+class Mark:
+    label: str
+    value: float
+    low: float
+    high: float
+    filled: bool = True
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Marks from top to bottom, as bars or as dots."""
+
+    marks: tuple[Mark, ...]
+    bars: bool
+    axis: Message
+    # The axis without the user's unit, for a machine that has no font for it.
+    plain_axis: Message
+    lang: Language
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    # Empty unless a report needs it.
+    svg: bytes
+    # In inches.
+    width: float
+    height: float
+    shown: int
+    # No font has some label's characters, so marks are labelled "#1", "#2", … from the top.
+    keyed: bool
+
+
+@dataclass(frozen=True)
+class Figures:
+    importance: Picture
+    intervals: Picture | None
+
+    def notices(self) -> tuple[Message, ...]:
+        keyed = self.importance.keyed or (self.intervals and self.intervals.keyed)
+        return (Message("output.no_font"),) if keyed else ()
+
+
+def draw_figures(results: Results, *, vector: bool = True) -> Figures:
+    from permimp.output.drawing import draw
+
+    bars = [
+        Mark(_label(results, row.feature), row.mean, row.mean - row.std, row.mean + row.std)
+        for row in results.importance[:MOST_FEATURES]
+    ]
+    dots = [
+        Mark(_label(results, row.name), row.mean, row.low, row.high, (row.adjusted_p or 0) < ALPHA)
+        for row in results.stability[:MOST_FEATURES]
+    ]
+    return Figures(
+        draw(_chart(results, bars, bars=True), vector),
+        draw(_chart(results, dots, bars=False), vector) if dots else None,
+    )
+
+
+def _label(results: Results, feature: str) -> str:
+    return results.column(feature).display_name or feature
+
+
+def _chart(results: Results, marks: list[Mark], *, bars: bool) -> Chart:
+    run, lang = results.run, results.options.lang
+    facts = {"scorer": Message(f"common.scorer.{run.scoring}")}
+    axis = plain = Message("output.axis.drop", facts)
+    if is_error_scorer(run.scoring):
+        axis = plain = Message("output.axis.rise", facts)
+        if unit := results.column(run.target).unit:
+            axis = Message("output.axis.rise_in_unit", facts | {"unit": " ".join(unit.split())})
+    return Chart(tuple(marks), bars, axis, plain, lang)

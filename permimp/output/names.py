@@ -1,0 +1,14 @@
+"""The names of the files that a run writes. Users cite them, so they do not change."""
+
+FOLDER = "permutation_importance"
+WORKBOOK = "permutation_importance_results.xlsx"
+FIGURE = "permutation_importance_top20"
+FIGURE_PATH = f"plots/{FIGURE}.png"
+REPORT = "permutation_importance_report"
+REPRO_SCRIPT = "repro_permutation_importance.py"
+REPRO_INPUT = "repro_inputs/permutation_importance_baseline_input.csv"
+REPRO_WORKBOOK = "permutation_importance_repro.xlsx"
+DEMO_WORKBOOK = "permimp_demo.xlsx"
+
+# Before a result sheet's name, in a workbook where the user has a sheet of that name.
+SHEET_PREFIX = "permimp "

@@ -1,0 +1,119 @@
+"""The Parameters sheet: the options and the facts of a run, to rows and back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from permimp.messages import say
+from permimp.options import OPTIONS, Options, parse_hyperparameter
+from permimp.output.cells import from_cell, from_json, to_cell, to_json
+from permimp.results import Estimate, Results, Run
+
+FORMAT_VERSION = 1
+
+_OPTIONS = {
+    meta.key or name: name
+    for name, meta in OPTIONS.items()
+    if meta.scope not in ("machine", "excel")
+}
+_ESTIMATES = ("cv_score", "cv_gain")
+_HYPERPARAMETER, _VERSION, _NOTE = "model.", "version.", "note."
+_RUN = {
+    field.name: field.type
+    for field in fields(Run)
+    if field.name not in (*_ESTIMATES, "hyperparameters", "versions", "notes")
+}
+# What a reader looks for first.
+_LEADING = (
+    "target",
+    "task",
+    "model",
+    "scoring",
+    "baseline_score",
+    "chance_score",
+    "test_size",
+    "n_repeats",
+    "random_state",
+    "normalize",
+    "features",
+)
+
+Row = tuple[str, Any, str]
+
+
+def parameter_rows(results: Results) -> list[Row]:
+    """(key, value, description). An option that was left open shows what was decided for it."""
+    options, run, lang = results.options, results.run, results.options.lang
+    values = {key: to_cell(getattr(run, key), annotation) for key, annotation in _RUN.items()}
+    values |= dict(_estimates(run))
+    for key, name in _OPTIONS.items():
+        values.setdefault(key, to_cell(getattr(options, name), _annotation(name)))
+    left_open = [key for key in _RUN if key in _OPTIONS and getattr(options, key) in (None, ())]
+    values["automatic"] = ", ".join(left_open) or None
+
+    def described(key: str) -> Row:
+        own = key in _RUN or key not in _OPTIONS
+        code = f"sheets.parameter.{key}" if own else f"options.help.{_OPTIONS[key]}"
+        return key, values[key], say(code, lang)
+
+    of_model = say("sheets.parameter.hyperparameter", lang, estimator=run.estimator)
+    return [
+        *map(described, _LEADING),
+        *((_HYPERPARAMETER + k, _literal(v), of_model) for k, v in run.hyperparameters.items()),
+        *(described(key) for key in values if key not in _LEADING),
+        *((f"{_NOTE}{n}", to_json(note), note.words(lang)) for n, note in enumerate(run.notes, 1)),
+        *(
+            (_VERSION + k, v, say("sheets.parameter.version", lang))
+            for k, v in run.versions.items()
+        ),
+    ]
+
+
+def read_parameters(rows: Sequence[Sequence[Any]]) -> tuple[Options, Run]:
+    """Raises ValueError or KeyError where the rows are not what `parameter_rows` gave."""
+    cells = {str(row[0]): row[1] for row in rows}
+
+    def under(prefix: str) -> dict[str, Any]:
+        return {key[len(prefix) :]: cell for key, cell in cells.items() if key.startswith(prefix)}
+
+    facts = {key: from_cell(cells[key], annotation) for key, annotation in _RUN.items()}
+    for name in _ESTIMATES:
+        parts = under(f"{name}.")
+        facts[name] = parts or None
+    facts["hyperparameters"] = {
+        name: int(cell) if _is_whole(cell) else parse_hyperparameter(cell)
+        for name, cell in under(_HYPERPARAMETER).items()
+    }
+    facts["versions"] = under(_VERSION)
+    notes = under(_NOTE)
+    facts["notes"] = [from_json(notes[number]) for number in sorted(notes, key=int)]
+    left_open = from_cell(cells["automatic"], tuple[str, ...])
+    # An option that is younger than the workbook keeps its default.
+    given = {
+        name: from_cell(cells[key], _annotation(name))
+        for key, name in _OPTIONS.items()
+        if key in cells and key not in left_open
+    }
+    return Options.model_validate(given), TypeAdapter(Run).validate_python(facts)
+
+
+def _annotation(option: str) -> Any:
+    return tuple[str, ...] if option == "format" else Options.model_fields[option].annotation
+
+
+def _estimates(run: Run) -> Iterator[tuple[str, float]]:
+    for name in _ESTIMATES:
+        for part in fields(Estimate):
+            if (value := getattr(getattr(run, name), part.name, None)) is not None:
+                yield f"{name}.{part.name}", value
+
+
+def _literal(value: Any) -> Any:
+    """A cell cannot tell 1.0 from 1, but scikit-learn does: max_features=1 is one feature."""
+    return repr(value) if value is None or _is_whole(value) else value
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, float) and value.is_integer()

@@ -1,0 +1,96 @@
+"""Results as plain sheets of cells."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from permimp.messages import Language, say
+from permimp.output import layout, names
+from permimp.output.cells import to_cell
+from permimp.output.layout import Layout
+from permimp.output.parameters import FORMAT_VERSION, parameter_rows
+from permimp.results import Results, Rows
+
+# A cell holds 32,767 UTF-16 units, and a character may take two.
+_CELL_CHARACTERS = 16_000
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    table: Rows
+
+
+def result_sheets(results: Results, figure_path: str = names.FIGURE_PATH) -> list[Sheet]:
+    """The seven base sheets, then each further one that has content."""
+    lang = results.options.lang
+    further = [sheet for sheet in _further_sheets(results) if len(sheet.table.columns[0])]
+    listed = ", ".join([*layout.BASE_SHEETS, *(sheet.name for sheet in further)])
+    parameters = [
+        *parameter_rows(results),
+        ("sheets", listed, say("sheets.parameter.sheets", lang)),
+        ("format_version", FORMAT_VERSION, say("sheets.parameter.format_version", lang)),
+    ]
+    base = [
+        _sheet(layout.PARAMETERS, lang, parameters),
+        _records(layout.IMPORTANCE, lang, map(vars, results.importance)),
+        _sheet(layout.METRICS, lang, results.metrics.items()),
+        _sheet(layout.CHARTS, lang, [(names.FIGURE, figure_path)]),
+        *(Sheet(name, getattr(results, field)) for name, field in layout.ROW_SHEETS.items()),
+    ]
+    return [*sorted(base, key=lambda sheet: layout.BASE_SHEETS.index(sheet.name)), *further]
+
+
+def _further_sheets(results: Results) -> Iterator[Sheet]:
+    lang = results.options.lang
+    groups = (
+        vars(group)
+        | {
+            column: getattr(group.stability, name, None)
+            for column, name in layout.OVER_FOLDS.items()
+        }
+        for group in results.groups
+    )
+    checks = (
+        vars(check)
+        | {"message": check.message.words(lang), "facts": {"kind": check.kind, **check.facts}}
+        for check in results.checks
+    )
+    yield _records(layout.STABILITY, lang, map(vars, results.stability))
+    yield _records(layout.GROUPS, lang, groups)
+    yield _records(layout.CHECKS, lang, checks)
+    yield _records(layout.COLUMNS, lang, map(vars, results.columns))
+    if folds := results.folds:
+        header = (
+            *layout.FOLDS.header(lang),
+            *results.run.features,
+            *(g.name for g in results.groups),
+        )
+        numbers = np.indices(folds.score.shape) + 1.0
+        cells = np.dstack([*numbers, folds.score, folds.chance, folds.features, folds.groups])
+        yield Sheet(layout.FOLDS.sheet, Rows(header, tuple(cells.reshape(-1, len(header)).T)))
+    yield _records(layout.MODELS, lang, map(vars, results.models))
+
+
+def _records(plan: Layout, lang: Language, records: Iterable[Mapping[str, Any]]) -> Sheet:
+    rows = ([to_cell(record[f], kind) for f, kind in plan.columns.items()] for record in records)
+    return _sheet(plan, lang, rows)
+
+
+def _sheet(plan: Layout, lang: Language, rows: Iterable[Sequence[Any]]) -> Sheet:
+    cells = np.array([part for row in rows for part in _continued(row)], dtype=object)
+    columns = cells.reshape(-1, len(plan.columns)).T
+    return Sheet(plan.sheet, Rows(tuple(plan.header(lang)), tuple(columns)))
+
+
+def _continued(row: Sequence[Any]) -> Iterator[list[Any]]:
+    """The row, then as many more as its longest text needs."""
+    first, *rest = row
+    while True:
+        yield [first, *(c[:_CELL_CHARACTERS] if isinstance(c, str) else c for c in rest)]
+        rest = [c[_CELL_CHARACTERS:] or None if isinstance(c, str) else None for c in rest]
+        if not any(rest):
+            return
+        first = layout.CONTINUED

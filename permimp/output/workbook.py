@@ -1,0 +1,76 @@
+"""Writes the results workbook."""
+
+import io
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from rustpy_xlsxwriter import FastExcel
+
+from permimp.messages import say
+from permimp.output import names
+from permimp.output.figures import Figures
+from permimp.output.sheets import result_sheets
+from permimp.output.styling import sheet_style
+from permimp.progress import Progress, no_progress
+from permimp.results import Results, Rows
+
+_CELLS_PER_BATCH = 50_000
+_PICTURE_SCALE = 1.15
+
+
+class _Heading(str):
+    """The writer takes rows as dicts; this lets two columns have the same name."""
+
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
+
+
+def write_workbook(
+    path: Path,
+    results: Results,
+    figures: Figures,
+    figure_path: str = names.FIGURE_PATH,
+    progress: Progress = no_progress,
+) -> None:
+    """Rows are streamed, so memory does not grow with the table. Every text stays a text."""
+    sheets = result_sheets(results, figure_path)
+    total, done = sum(len(sheet.table.columns[0]) for sheet in sheets), 0
+
+    def advance(rows: int) -> None:
+        nonlocal done
+        done += rows
+        # Compressing the file takes the other half.
+        progress("write", done / total / 2)
+
+    content = io.BytesIO()
+    book = FastExcel(content).format(inf_value="inf").freeze(row=1)
+    pictures = {"Importance": figures.importance, "Stability": figures.intervals}
+    for sheet in sheets:
+        style = sheet_style(sheet)
+        if picture := pictures.get(sheet.name):
+            style["images"] = [
+                {
+                    "data": picture.png,
+                    "row": 1,
+                    "col": len(sheet.table.header) + 1,
+                    "scale": _PICTURE_SCALE,
+                    "alt_text": say(f"output.picture.{sheet.name}", results.options.lang),
+                }
+            ]
+        book.sheet(sheet.name, _records(sheet.table, advance), **style)
+    book.save()
+    path.write_bytes(content.getbuffer())
+
+
+def _records(table: Rows, advance: Callable[[int], None]) -> Iterator[dict[str, Any]]:
+    header = [_Heading(name) for name in table.header]
+    count, step = len(table.columns[0]), max(1, _CELLS_PER_BATCH // len(header))
+    if not count:
+        # The writer takes the header from the first row.
+        yield dict.fromkeys(header)
+    for start in range(0, count, step):
+        batch = [column[start : start + step].tolist() for column in table.columns]
+        for row in zip(*batch, strict=True):
+            yield dict(zip(header, row, strict=True))
+        advance(len(batch[0]))

@@ -1,0 +1,30 @@
+"""Printing to a console that may not know Chinese."""
+
+from typing import TextIO
+
+from permimp.messages import LANGUAGES, Language, system_language
+
+_PLAIN = str.maketrans(
+    {"“": '"', "”": '"', "²": "2", "±": "+/-", "…": "...", "ρ": "rho", "≥": ">="}
+)
+
+
+def readable_language(asked: object, stream: TextIO) -> Language:
+    """The language asked for, or English where the stream cannot carry Chinese."""
+    lang = next((known for known in LANGUAGES if known == str(asked).lower()), system_language())
+    return lang if _can_encode("中", stream) else "en"
+
+
+def show(text: str, stream: TextIO) -> None:
+    if not _can_encode(text, stream):
+        plain = text.translate(_PLAIN).encode(stream.encoding, "backslashreplace")
+        text = plain.decode(stream.encoding)
+    print(text, file=stream, flush=True)
+
+
+def _can_encode(text: str, stream: TextIO) -> bool:
+    try:
+        text.encode(stream.encoding or "utf-8")
+    except UnicodeEncodeError:
+        return False
+    return True

@@ -1,0 +1,109 @@
+"""A whole run: read, analyse, and write the results folder."""
+
+import shutil
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from permimp.data.dataset import build_dataset
+from permimp.data.load import load_table
+from permimp.data.records import Table
+from permimp.messages import Message
+from permimp.options import FORMATS, Options
+from permimp.output import names
+from permimp.progress import Progress, no_progress
+from permimp.results import Results
+from permimp.workflow.outcome import Outcome
+from permimp.workflow.staging import Destination
+
+REPORT_FIGURES = f"{names.REPORT}_files/*"
+_OWNED = (
+    names.WORKBOOK,
+    names.FIGURE_PATH,
+    names.REPRO_SCRIPT,
+    names.REPRO_INPUT,
+    names.REPRO_WORKBOOK,
+    *(f"{names.REPORT}.{suffix}" for suffix in FORMATS),
+    REPORT_FIGURES,
+)
+
+
+def run(
+    source: Any,
+    options: Options,
+    progress: Progress = no_progress,
+    base: Path = Path(),
+    attachments: Sequence[Path] = (),
+) -> Outcome:
+    """Analyse a file, a Grid or a DataFrame; write to `options.out`, or under `base`/results."""
+    _destination(options, base, attachments).check(source)
+    table = _read(source, options, progress)
+    return save(analyze_table(table, options, progress), table, base, progress, attachments)
+
+
+def analyze_source(source: Any, options: Options, progress: Progress = no_progress) -> Results:
+    """The same analysis, with nothing written."""
+    return analyze_table(_read(source, options, progress), options, progress)
+
+
+def analyze_table(table: Table, options: Options, progress: Progress = no_progress) -> Results:
+    dataset = build_dataset(table, options)
+    # Only now, so that a mistake in the data is reported without waiting for scikit-learn.
+    from permimp.analysis.study import study
+
+    return study(dataset, options, progress)
+
+
+def save(
+    results: Results,
+    table: Table,
+    base: Path,
+    progress: Progress = no_progress,
+    attachments: Sequence[Path] = (),
+) -> Outcome:
+    """Write the results folder, with a copy of each attachment in it."""
+    from permimp.output.figures import draw_figures
+    from permimp.output.repro import write_repro
+    from permimp.output.workbook import write_workbook
+
+    options = results.options
+    progress("write", 0)
+    figures = draw_figures(results, vector=bool(options.format))
+    notices, reports = figures.notices(), []
+    destination = _destination(options, base, attachments)
+    with destination.staging() as staged:
+        for attachment in attachments:
+            shutil.copy(attachment, staged)
+        # The workbook is compressed outside the interpreter, while the rest is written.
+        with ThreadPoolExecutor(1) as beside:
+            workbook = beside.submit(
+                write_workbook, staged / names.WORKBOOK, results, figures, progress=progress
+            )
+            (staged / names.FIGURE_PATH).parent.mkdir()
+            (staged / names.FIGURE_PATH).write_bytes(figures.importance.png)
+            if options.omit_data:
+                notices += (Message("output.omitted"),)
+            else:
+                write_repro(staged, results, table)
+            if options.format:
+                from permimp.report.write import write_reports
+
+                reports = write_reports(results, figures, staged)
+            workbook.result()
+        progress("write", 1)
+        folder = destination.publish(staged)
+    written = tuple(folder / report.name for report in reports)
+    return Outcome(results, folder, folder / names.WORKBOOK, written, notices)
+
+
+def _destination(options: Options, base: Path, attachments: Sequence[Path]) -> Destination:
+    if not options.out:
+        return Destination.time_stamped(base / "results", names.FOLDER)
+    owned = [*_OWNED, *(attachment.name for attachment in attachments)]
+    return Destination(options.out.absolute(), owned, options.overwrite)
+
+
+def _read(source: Any, options: Options, progress: Progress) -> Table:
+    progress("read", 0)
+    return load_table(source, options)

@@ -1,0 +1,116 @@
+"""Jobs on a saved results workbook: a report and an export. Nothing is fitted again."""
+
+import glob
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from permimp.messages import InputError, Message, refuse
+from permimp.options import FORMATS, OPTIONS, flag, parse_options
+from permimp.output import names
+from permimp.output.figures import draw_figures
+from permimp.output.reading import holds_results, read_results
+from permimp.progress import Progress, no_progress
+from permimp.results import Results
+from permimp.workflow.outcome import Outcome
+from permimp.workflow.run import REPORT_FIGURES
+from permimp.workflow.staging import Destination
+
+# The options that can change once the numbers are fixed.
+_PRESENTATION = {"label", "unit"} | {
+    name for name, meta in OPTIONS.items() if meta.scope in ("report", "machine", "excel")
+}
+
+
+def report_saved(
+    workbook: Path, flags: Mapping[str, Any], progress: Progress = no_progress
+) -> Outcome:
+    """Render the report into `flags["out"]`, or into a new folder beside the workbook."""
+    from permimp.report.write import write_reports
+
+    progress("read", 0)
+    results = restyled(_read(workbook, all_rows=False), flags)
+    options = results.options
+    if not options.format:
+        if "format" in flags:
+            raise refuse("output.no_format")
+        results = replace(results, options=options.model_copy(update={"format": FORMATS}))
+    destination = Destination.time_stamped(workbook.parent, names.REPORT)
+    if options.out:
+        owned = [REPORT_FIGURES, *(f"{names.REPORT}.{kind}" for kind in results.options.format)]
+        destination = Destination(options.out.absolute(), owned, options.overwrite)
+    destination.check()
+    progress("report", 0)
+    figures = draw_figures(results)
+    with destination.staging() as staged:
+        reports = write_reports(results, figures, staged)
+        progress("report", 1)
+        folder = destination.publish(staged)
+    written = tuple(folder / report.name for report in reports)
+    return Outcome(results, folder, workbook, written, figures.notices())
+
+
+def export(workbook: Path, destination: Path, flags: Mapping[str, Any]) -> Outcome:
+    """Save As: the result sheets, and the figure in `<stem>_plots/`, where Charts points."""
+    from permimp.output.workbook import write_workbook
+
+    if destination.suffix.lower() != ".xlsx":
+        raise refuse("output.not_xlsx", path=str(destination))
+    figure_path = f"{destination.stem}_plots/{names.FIGURE}.png"
+    owned = [glob.escape(destination.name), glob.escape(figure_path)]
+    place = Destination(destination.absolute().parent, owned, parse_options(flags).overwrite)
+    place.check(workbook)
+    results = restyled(_read(workbook, all_rows=True), flags)
+    figures = draw_figures(results, vector=False)
+    with place.staging() as staged:
+        write_workbook(staged / destination.name, results, figures, figure_path)
+        (staged / figure_path).parent.mkdir()
+        (staged / figure_path).write_bytes(figures.importance.png)
+        folder = place.publish(staged)
+    return Outcome(results, folder, folder / destination.name, notices=figures.notices())
+
+
+def _read(workbook: Path, *, all_rows: bool) -> Results:
+    if not holds_results(workbook):
+        raise refuse("output.no_results", file=workbook.name)
+    return read_results(workbook, all_rows=all_rows)
+
+
+def restyled(results: Results, flags: Mapping[str, Any]) -> Results:
+    """The results in the language and with the names that the flags ask for."""
+    asked, saved = parse_options(flags), results.options
+    changes = {name: getattr(asked, name) for name in asked.model_fields_set}
+    # A flag that repeats what the workbook says is harmless; another would be silently ignored.
+    fixed = [
+        flag(name)
+        for name, value in changes.items()
+        if name not in _PRESENTATION
+        and value not in (getattr(saved, name), getattr(results.run, name, None))
+    ]
+    if fixed:
+        raise refuse("output.already_analysed", flags=fixed)
+    changes |= {
+        "label": saved.label | asked.label,
+        "unit": saved.unit | asked.unit,
+        "omit_data": saved.omit_data or asked.omit_data,
+    }
+    options = saved.model_copy(update={k: v for k, v in changes.items() if k in _PRESENTATION})
+    header = [column.name for column in results.columns]
+    problems: list[Message] = []
+    labels = column_texts(header, asked.label, "label", problems)
+    units = column_texts(header, asked.unit, "unit", problems)
+    if problems:
+        raise InputError(*problems)
+    columns = tuple(
+        replace(c, display_name=labels.get(c.name, c.display_name), unit=units.get(c.name, c.unit))
+        for c in results.columns
+    )
+    results = replace(results, options=options, columns=columns)
+    return results.without_rows() if options.omit_data else results
+
+
+def column_texts(
+    header: list[str], pairs: Mapping[str, str], option: str, problems: list[Message]
+) -> dict[str, str]:
+    return dict(pairs)
