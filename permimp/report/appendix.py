@@ -1,0 +1,101 @@
+"""The cells of the appendix's tables: parameters, previews of the rows, and the figures' files."""
+
+from collections.abc import Collection, Mapping
+from numbers import Real
+from typing import Any
+
+from markupsafe import Markup
+
+from permimp.report.document import printable
+from permimp.report.numbers import Scale, decimals_for, decimals_in
+from permimp.report.tables import NOTHING, Cells
+from permimp.report.wording import Wording
+from permimp.results import Results, Rows
+
+_ROWS = 5
+_COLUMNS = 6
+_LONGEST_CELL = 40
+_DIGITS = 5
+
+
+def appendix_tables(results: Results, files: Mapping[str, str], words: Wording) -> dict[str, Cells]:
+    """`files` are the figures' paths, by name."""
+    tables = {
+        "parameters": _parameters(results, words),
+        "files": Cells.of(words, "figure path", files.items()),
+    }
+    if results.options.omit_data:
+        return tables
+    target = results.run.target
+    # A thesis is public, and these columns may name people.
+    private = {
+        column.name
+        for column in results.columns
+        if column.role == "subject"
+        or (column.role == "ignore" and column.type not in ("number", "empty"))
+        or column.reason in ("identifier", "excluded", "not_chosen")
+    } - {target, *results.run.features}
+    headers = {name: words.say(f"column.{name}") for name in results.predictions.header}
+    names = {name: words.display(name) for name in results.processed.header}
+    return tables | {
+        "raw": _preview(results.raw, {}, target, private, words),
+        "processed": _preview(results.processed, names, target, (), words),
+        "predictions": _preview(results.predictions, headers, "", (), words),
+    }
+
+
+def _parameters(results: Results, words: Wording) -> Cells:
+    """What a reader needs of the Parameters sheet, under its keys."""
+    run, options = results.run, results.options
+    settings = (f"{name}={words.setting(value)}" for name, value in run.hyperparameters.items())
+    values = {
+        "target": run.target,
+        "task": run.task,
+        "model": options.model,
+        "estimator": f"{run.estimator}({', '.join(settings)})",
+        "scoring": run.scoring,
+        "baseline_score": words.score(run.baseline_score),
+        "chance_score": words.score(run.chance_score),
+        "test_size": options.test_size,
+        "subject": options.subject,
+        "time": options.time,
+        "n_repeats": options.repeats,
+        "random_state": options.seed,
+        "normalize": options.normalize,
+        "missing": None if options.missing == "refuse" else options.missing,
+        "cv_folds": run.cv_folds or None,
+        "cv_repeats": run.cv_repeats,
+        "version": ", ".join(f"{name} {version}" for name, version in run.versions.items()),
+    }
+    rows = (
+        [key, words.setting(value), words.say(f"parameter.{key}")]
+        for key, value in values.items()
+        if value is not None
+    )
+    return Cells.of(words, "parameter setting meaning", rows)
+
+
+def _preview(
+    rows: Rows, headers: Mapping[str, str], target: str, hidden: Collection[str], words: Wording
+) -> Cells:
+    """The first rows of the first columns, and of the target."""
+    positions = [position for position, name in enumerate(rows.header) if name not in hidden]
+    kept = sorted(sorted(positions, key=lambda it: rows.header[it] != target)[:_COLUMNS])
+    columns = [_column(rows.columns[position][:_ROWS].tolist(), words) for position in kept]
+    names = (headers.get(rows.header[position], rows.header[position]) for position in kept)
+    return Cells(
+        headers=tuple(Markup("<verbatim>{}</verbatim>").format(name) for name in names),
+        numeric=tuple(numeric for _, numeric in columns),
+        rows=tuple(zip(*(texts for texts, _ in columns), strict=True)),
+    )
+
+
+def _column(cells: list[Any], words: Wording) -> tuple[list[str], bool]:
+    known = [cell for cell in cells if words.value(cell)]
+    numeric = all(isinstance(cell, Real) and not isinstance(cell, bool) for cell in known)
+    show: Any = words.value
+    if numeric and (decimals := decimals_in(known)):
+        largest = max(map(abs, known))
+        show = Scale.fitting(largest, min(decimals, decimals_for(largest, _DIGITS)), words.lang)
+    texts = [printable(show(cell)) if words.value(cell) else NOTHING for cell in cells]
+    return [f"{it[:_LONGEST_CELL]}…" if len(it) > _LONGEST_CELL else it for it in texts], numeric

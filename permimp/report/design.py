@@ -1,0 +1,67 @@
+"""How the study was set up: the facts behind the parts on data and method."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import get_args
+
+from permimp.options import Scalar, is_error_scorer
+from permimp.results import ColumnSummary, Reason, Results
+
+# What a reader expects to be told; the appendix has every hyperparameter.
+_KEY_HYPERPARAMETERS = {
+    "random_forest": ("n_estimators", "max_depth", "max_features", "min_samples_leaf"),
+    "gboost": ("n_estimators", "learning_rate", "max_depth", "subsample"),
+    "svm": ("kernel", "C", "gamma", "epsilon"),
+    "knn": ("n_neighbors", "weights", "metric", "p"),
+    "linear": ("alpha", "C", "max_iter"),
+}
+_SVR_SCALED = ("C", "epsilon", "tol")
+
+
+@dataclass(frozen=True)
+class Design:
+    target: ColumnSummary
+    # These three are in sheet order.
+    columns: tuple[ColumnSummary, ...]
+    numeric: tuple[ColumnSummary, ...]
+    categorical: tuple[ColumnSummary, ...]
+    # The subject or time column.
+    splitter: ColumnSummary | None
+    left_out: Mapping[Reason, tuple[ColumnSummary, ...]]
+    # The columns whose blanks cost rows, and those whose blanks were filled in.
+    dropped_for: tuple[ColumnSummary, ...]
+    imputed: tuple[ColumnSummary, ...]
+    imputed_cells: int
+    hyperparameters: Mapping[str, Scalar]
+    # Those that followed the target's standard deviation.
+    scaled_hyperparameters: tuple[str, ...]
+    error_scorer: bool
+
+
+def describe(results: Results) -> Design:
+    run, options, columns = results.run, results.options, results.columns
+    features = [column for column in columns if column.role == "feature"]
+    imputed = [column for column in features if (column.count or run.n_rows) < run.n_rows]
+    spared = ("ignore", "feature") if options.missing == "impute" else ("ignore",)
+    scaled = [name for name in _SVR_SCALED if run.estimator == "SVR" and name not in options.param]
+    told = (*_KEY_HYPERPARAMETERS[options.model], *scaled, *sorted(options.param))
+    return Design(
+        target=results.column(run.target),
+        columns=columns,
+        numeric=tuple(column for column in features if not column.levels),
+        categorical=tuple(column for column in features if column.levels),
+        splitter=next((column for column in columns if column.role in ("subject", "time")), None),
+        left_out={
+            reason: unused
+            for reason in get_args(Reason)
+            if (unused := tuple(c for c in columns if c.role == "ignore" and c.reason == reason))
+        },
+        dropped_for=tuple(c for c in columns if c.blanks and c.role not in spared),
+        imputed=tuple(imputed),
+        imputed_cells=sum(run.n_rows - (column.count or 0) for column in imputed),
+        hyperparameters={
+            name: run.hyperparameters[name] for name in told if name in run.hyperparameters
+        },
+        scaled_hyperparameters=tuple(scaled),
+        error_scorer=is_error_scorer(run.scoring),
+    )

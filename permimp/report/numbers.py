@@ -1,0 +1,87 @@
+"""Numbers as a thesis prints them: as many decimals as their size calls for, and a true minus."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from permimp.messages import Language
+from permimp.report.conventions import CONVENTIONS
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_ANY_LENGTH = Context(prec=700, rounding=ROUND_HALF_UP)
+_MOST_DECIMALS = 7
+_MOST_WHOLE_DIGITS = 10
+_SMALLEST_P = 0.001
+
+
+def settled(value: float) -> Decimal:
+    """Spreadsheets keep 15 digits, so what is printed must not hang on the last few."""
+    return Decimal(f"{value:.12g}").normalize()
+
+
+def decimals_for(value: float, digits: int) -> int:
+    """The decimals that show `value` with that many significant digits."""
+    return digits - 1 - settled(value).adjusted()
+
+
+def decimals_in(values: Iterable[float]) -> int:
+    """The decimals that show all of `values` in full."""
+    return max([0, *(-int(settled(value).as_tuple().exponent) for value in values)])
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Prints numbers that are read together, all to the same decimal place."""
+
+    decimals: int
+    thousands: str = ""
+    # Not 0 for numbers too large or too small to write out: they are multiples of 10 ** power.
+    power: int = 0
+
+    @classmethod
+    def fitting(cls, largest: float, decimals: int, lang: Language) -> "Scale":
+        """`decimals` is negative where the last digit that matters is left of the point."""
+        power = settled(largest).adjusted()
+        if decimals > _MOST_DECIMALS or power >= _MOST_WHOLE_DIGITS:
+            return cls(min(max(decimals + power, 2), 4), power=power)
+        # Years and other four-digit values read better without a separator.
+        return cls(max(decimals, 0), CONVENTIONS[lang].thousands if power > 3 else "")
+
+    def __call__(self, value: float) -> str:
+        scaled = settled(value).scaleb(-self.power)
+        rounded = _ANY_LENGTH.quantize(scaled, Decimal(1).scaleb(-self.decimals))
+        text = f"{rounded:z,f}".replace(",", self.thousands).replace("-", "−")
+        if self.power:
+            return f"{text}×10{str(self.power).translate(_SUPERSCRIPT)}" if rounded else "0"
+        return text
+
+
+def count(value: float, lang: Language) -> str:
+    return Scale(0, CONVENTIONS[lang].thousands)(value)
+
+
+def percent(part: float, whole: float) -> str:
+    return Scale(1)(100 * part / whole)
+
+
+def bounded(value: float, lang: Language, decimals: int = 2) -> str:
+    """A probability or a correlation."""
+    text = Scale(decimals)(value)
+    return text if CONVENTIONS[lang].zero_before_probability else text.replace("0.", ".", 1)
+
+
+def p_value(p: float, alpha: float, lang: Language) -> str:
+    """Never rounded up to `alpha`, which would contradict the verdict beside it."""
+    if settled(p) < settled(_SMALLEST_P):
+        return f"<\u00a0{bounded(_SMALLEST_P, lang, 3)}"
+    text = bounded(p, lang, 3)
+    return f"<\u00a0{text}" if p < alpha <= float(text) else text
+
+
+def exact(value: float, digits: int = 6) -> str:
+    """A setting or a label: whole numbers in full, others to `digits` significant digits."""
+    if settled(value) == int(value) or value == int(value):
+        # No spreadsheet keeps more digits.
+        return f"{value:z.15g}".replace("-", "−", value < 0)
+    shortened = float(f"{value:.{digits}g}")
+    return Scale.fitting(abs(shortened), decimals_in([shortened]), "zh")(shortened)

@@ -1,0 +1,45 @@
+"""Runs the prose templates of one language on one run's results."""
+
+from typing import Any
+
+from permimp.analysis import thresholds
+from permimp.analysis.intervals import ALPHA
+from permimp.options import OPTIONS
+from permimp.report.design import describe
+from permimp.report.findings import find
+from permimp.report.markup import Element, parse_markup
+from permimp.report.templating import Templates
+from permimp.report.wording import Wording
+from permimp.results import Results
+
+
+class Prose:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.design = describe(results)
+        self.found = find(results)
+        self.words = Wording(results, self.found)
+
+    def render(self, name: str, **context: Any) -> Element:
+        results, options = self.results, self.results.options
+        templates = Templates(options.templates, self.words.filters(), prose=True)
+        path = f"{options.lang}/{name}.j2"
+        # Only plain values: a Path or an array would hand a template methods that write files.
+        markup = templates.render(
+            path,
+            options={
+                key: getattr(options, key) for key, it in OPTIONS.items() if it.scope != "machine"
+            },
+            run=results.run,
+            metrics=results.metrics,
+            importance={row.feature: row for row in results.importance},
+            models=results.models,
+            checks=results.checks,
+            design=self.design,
+            found=self.found,
+            unit=self.words.unit,
+            alpha=ALPHA,
+            cluster_rho=1 - thresholds.CLUSTER_DISTANCE,
+            **context,
+        )
+        return parse_markup(markup, f"{templates.path(path)}:1")

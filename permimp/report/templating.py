@@ -1,0 +1,102 @@
+"""Finds templates, the user's before ours, and runs them in Jinja2's sandbox."""
+
+import re
+import traceback
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
+from jinja2.ext import Extension
+from jinja2.lexer import Token, TokenStream
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import escape
+
+from permimp.messages import InputError, Message, refuse
+from permimp.resources import resource_folder
+
+_OPENING_TAG = re.compile(r"<[a-z][a-z0-9]*(?=[\s/>]|$)")
+
+
+class _TagOrigins(Extension):
+    """Stamps each tag of the prose with its file and line, for faults found after rendering."""
+
+    def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
+        file = escape(stream.filename)
+        for token in stream:
+            if token.type == "data" and "<" in token.value:
+                lines = enumerate(token.value.split("\n"), start=token.lineno)
+                stamped = (_stamp(text, f' at="{file}:{line}"') for line, text in lines)
+                token = token._replace(value="\n".join(stamped))
+            yield token
+
+
+def _stamp(text: str, origin: str) -> str:
+    return _OPENING_TAG.sub(lambda tag: tag[0] + origin, text)
+
+
+class Templates:
+    """`folder` holds the user's own, under the same relative names as templates/report/."""
+
+    def __init__(
+        self,
+        folder: Path | None,
+        filters: Mapping[str, Any],
+        *,
+        prose: bool = False,
+        autoescape: bool = True,
+    ) -> None:
+        bundled = resource_folder("templates") / "report"
+        if folder and not folder.is_dir():
+            raise refuse("report.templates.no_folder", folder=str(folder))
+        # A copy of the whole templates/ folder serves as well as one of templates/report/.
+        self._own = [folder, folder / "report"] if folder else []
+        if folder and not any(_overrides(own, bundled) for own in self._own):
+            raise refuse("report.templates.none_found", folder=str(folder), bundled=str(bundled))
+        self._loader = FileSystemLoader([*self._own, bundled], encoding="utf-8-sig")
+        self._environment = ImmutableSandboxedEnvironment(
+            loader=self._loader,
+            autoescape=autoescape,
+            undefined=StrictUndefined,
+            trim_blocks=not prose,
+            lstrip_blocks=not prose,
+            extensions=[_TagOrigins] if prose else [],
+            # Folding constants doubles the time to compile, and a template runs only once.
+            optimized=False,
+        )
+        self._environment.filters.update(filters)
+        self._environment.globals["zip"] = zip
+
+    def render(self, name: str, /, **context: Any) -> str:
+        # Globals, so that imported macros see them too.
+        self._environment.globals.update(context)
+        try:
+            return self._environment.get_template(name).render()
+        except Exception as error:
+            if not self._own:
+                raise
+            raise self._fault(error, name) from None
+
+    def path(self, name: str) -> str:
+        found = (Path(folder, name) for folder in self._loader.searchpath)
+        return str(next(path for path in found if path.is_file()))
+
+    def _fault(self, error: Exception, name: str) -> InputError:
+        # Jinja2 rewrites tracebacks so that they hold the templates' own files and lines.
+        frames = traceback.extract_tb(error.__traceback__)
+        places = [(self.path(name), 1)]
+        places += [(at.filename, at.lineno or 1) for at in frames if at.filename.endswith(".j2")]
+        own = [place for place in places if Path(place[0]).is_relative_to(self._own[0])]
+        file, line = (own or places)[-1]
+        problem = error.message if isinstance(error, TemplateSyntaxError) else str(error)
+        return fault(f"{file}:{line}", str(problem))
+
+
+def _overrides(own: Path, bundled: Path) -> bool:
+    return any((own / path.relative_to(bundled)).is_file() for path in bundled.rglob("*.j2"))
+
+
+def fault(origin: str, problem: str | Message) -> InputError:
+    """`origin` is "file:line"."""
+    file, _, line = origin.rpartition(":")
+    return refuse("report.templates.fault", file=file, line=line, problem=problem)

@@ -1,0 +1,45 @@
+"""Column widths for Word, which breaks a number across lines where a browser would not."""
+
+import re
+
+from permimp.report.document import Table, plain
+
+# In ems.
+_PADDING = 1.2
+_LONGEST_WORD = 12
+_WIDE = re.compile("[\u2e80-\U0003ffff]")
+_CAPITAL = re.compile("[A-Zmw%]")
+_BREAK = re.compile(f" |(?<=-)|(?={_WIDE.pattern})")
+
+
+def column_widths(table: Table, total: int, em: int) -> list[int]:
+    """Shares of `total`, for text of size `em`. Names and headers wrap before numbers do."""
+    least, most = [], []
+    for position, column in enumerate(table.columns):
+        header = plain(column.header)
+        cells = sorted({row[position] for row in table.rows}, key=len)[-20:]
+        words = [word for text in (header, *cells) for word in _BREAK.split(text)]
+        unbroken = [min(_ems(word), _LONGEST_WORD) for word in words]
+        least.append(max([2, *unbroken, *map(_ems, cells if column.numeric else [])]) + _PADDING)
+        most.append(max(least[-1], max(map(_ems, (header, *cells))) + _PADDING))
+    room = total / em
+    if sum(most) <= room:
+        widths = [width + (room - sum(most)) / len(most) for width in most]
+    elif sum(least) >= room:
+        widths = least
+    else:
+        # The square root keeps one very long name from starving the other columns.
+        wishes = [(high - low) ** 0.5 for low, high in zip(least, most, strict=True)]
+        widths, spare = list(least), room - sum(least)
+        for position in sorted(range(len(wishes)), key=wishes.__getitem__):
+            if wishes[position]:
+                extra = min(wishes[position] ** 2, spare * wishes[position] / sum(wishes))
+                widths[position] += extra
+                spare -= extra
+                wishes[position] = 0
+    return [int(total * width / sum(widths)) for width in widths]
+
+
+def _ems(text: str) -> float:
+    """Roughly the width in Times New Roman and 宋体."""
+    return 0.5 * len(text) + 0.5 * len(_WIDE.findall(text)) + 0.25 * len(_CAPITAL.findall(text))

@@ -1,0 +1,144 @@
+"""A Document as a Word file, with styles, caption fields, cross-references and equations."""
+
+import re
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zlib import crc32
+
+import docx
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Inches
+from markupsafe import Markup, escape
+
+from permimp.report.conventions import CONVENTIONS
+from permimp.report.document import Document, Figure, Inline, Label, Paragraph, Span, Text, plain
+from permimp.report.formulas import omml
+from permimp.report.templating import Templates, fault
+from permimp.report.widths import column_widths
+
+_MARKS = {
+    "code": '<w:rStyle w:val="Code"/>',
+    "b": "<w:b/>",
+    "i": "<w:i/>",
+    "sub": '<w:vertAlign w:val="subscript"/>',
+    "sup": '<w:vertAlign w:val="superscript"/>',
+}
+# Word sets these in the Latin font unless it is told that they are Chinese punctuation.
+_SHARED_PUNCTUATION = re.compile("([“”…]+)")
+_UNUSED_PARTS = ("thumbnail", "stylesWithEffects", "customXml", "webSettings")
+_LARGEST_PICTURE = (6.0, 7.8)
+
+
+def render_word(document: Document, templates: Path | None) -> bytes:
+    file = docx.Document()
+    runs = _Runs(document)
+    filters = {
+        "inline": runs.text,
+        "label": runs.label,
+        "omml": lambda formula: Markup(omml(formula)),
+        "picture": lambda figure, number: _picture(file, figure, number),
+        "widths": column_widths,
+    }
+    layout = Templates(templates, filters)
+    parts = {
+        "document": file.element,
+        "styles": file.styles.element,
+        "numbering": file.part.numbering_part.element,
+        "settings": file.settings.element,
+    }
+    for part, element in parts.items():
+        element[:] = _xml(layout, part, document)
+    file.sections[0].footer.part.element[:] = _xml(layout, "footer", document)
+
+    properties = file.core_properties
+    properties._element.clear()
+    properties.title = plain(document.title)[:255]
+    for relations in (file.part.package.rels, file.part.rels):
+        for key in [key for key, to in relations.items() if to.reltype.endswith(_UNUSED_PARTS)]:
+            del relations[key]
+    return _undated(file)
+
+
+def _xml(layout: Templates, part: str, document: Document) -> list[Any]:
+    name = f"word/{part}.xml.j2"
+    xml = layout.render(
+        name, document=document, two_line_captions=CONVENTIONS[document.lang].two_line_captions
+    )
+    try:
+        return list(parse_xml(f"<part {nsdecls('w', 'm', 'r')}>{xml}</part>"))
+    except SyntaxError as error:
+        raise fault(f"{layout.path(name)}:{error.lineno}", error.msg) from None
+
+
+def _picture(file: Any, figure: Figure, number: int) -> Markup:
+    shrink = min(1, _LARGEST_PICTURE[0] / figure.width, _LARGEST_PICTURE[1] / figure.height)
+    size = Inches(figure.width * shrink), Inches(figure.height * shrink)
+    inline = file.part.new_pic_inline(BytesIO(figure.png), *size)
+    inline.docPr.attrib.update(
+        {"id": str(number), "name": figure.label.anchor, "descr": plain(figure.caption)}
+    )
+    return Markup(inline.xml)
+
+
+def _undated(file: Any) -> bytes:
+    """The same results give the same bytes."""
+    dated, undated = BytesIO(), BytesIO()
+    file.save(dated)
+    with ZipFile(dated) as source, ZipFile(undated, "w") as archive:
+        for name in source.namelist():
+            archive.writestr(ZipInfo(name), source.read(name), ZIP_DEFLATED, compresslevel=1)
+    return undated.getvalue()
+
+
+class _Runs:
+    def __init__(self, document: Document) -> None:
+        self._chinese = document.lang == "zh"
+        labels = [block.label for block in document.blocks if hasattr(block, "label")]
+        self._numbers = {label: number for number, label in enumerate(labels)}
+        # Two reports pasted into one thesis must not share bookmarks.
+        prose = "".join(plain(it.text) for it in document.blocks if isinstance(it, Paragraph))
+        self._stem = f"_Ref{crc32(prose.encode()) % 10**7:07}"
+
+    def text(self, text: Text, properties: str = "") -> Markup:
+        return Markup("".join(self._inline(item, properties) for item in text))
+
+    def label(self, label: Label) -> Markup:
+        count = _field(f"SEQ {label.series} \\* ARABIC", str(label.count))
+        return Markup(
+            f'<w:bookmarkStart w:id="{self._numbers[label]}" w:name="{self._bookmark(label)}"/>'
+            f"{_run(label.before)}{count}{_run(label.after)}"
+            f'<w:bookmarkEnd w:id="{self._numbers[label]}"/>'
+        )
+
+    def _bookmark(self, label: Label) -> str:
+        return f"{self._stem}{self._numbers[label]:02}"
+
+    def _inline(self, item: Inline, properties: str) -> str:
+        if isinstance(item, Label):
+            return _field(f"REF {self._bookmark(item)} \\h \\* MERGEFORMAT", str(item))
+        if not isinstance(item, Span):
+            return omml(item)
+        properties = properties or "".join(xml for it, xml in _MARKS.items() if it in item.marks)
+        if properties or not self._chinese:
+            return _run(item.text, properties)
+        return "".join(
+            _run(piece, '<w:rFonts w:hint="eastAsia"/>' if position % 2 else "")
+            for position, piece in enumerate(_SHARED_PUNCTUATION.split(item.text))
+        )
+
+
+def _run(text: str, properties: str = "") -> str:
+    if not text:
+        return ""
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
+
+
+def _field(instruction: str, result: str) -> str:
+    begin, separate, end = (
+        f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end")
+    )
+    code = f'<w:r><w:instrText xml:space="preserve"> {instruction} </w:instrText></w:r>'
+    return begin + code + separate + _run(result) + end

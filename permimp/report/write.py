@@ -1,0 +1,79 @@
+"""Results and their figures to a Document, and the Document to files."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from permimp.options import Format
+from permimp.output import names
+from permimp.output.figures import Figures, Picture
+from permimp.report.appendix import appendix_tables
+from permimp.report.compose import Exhibits, compose
+from permimp.report.document import Document
+from permimp.report.html import render_html
+from permimp.report.markdown import render_markdown
+from permimp.report.prose import Prose
+from permimp.report.tables import BodyTables
+from permimp.results import Results
+
+_FILES = f"{names.REPORT}_files"
+_STEMS = {"bars": names.FIGURE, "intervals": "permutation_importance_intervals"}
+
+
+def write_reports(results: Results, figures: Figures, folder: Path) -> list[Path]:
+    """Write one report per format of `results.options` into `folder`, and return their paths.
+
+    Raises InputError for a fault in the user's own templates.
+    """
+    options = results.options
+    if not options.format:
+        return []
+    document = build_document(results, figures)
+    reports = {
+        folder / f"{names.REPORT}.{extension}": _renderer(extension)(document, options.templates)
+        for extension in options.format
+    }
+    (folder / _FILES).mkdir(exist_ok=True)
+    for name, picture in _pictures(figures).items():
+        (folder / _path(name)).write_bytes(picture.png)
+        (folder / _path(name)).with_suffix(".svg").write_bytes(picture.svg)
+    for path, content in reports.items():
+        path.write_bytes(content)
+    return list(reports)
+
+
+def build_document(results: Results, figures: Figures) -> Document:
+    prose, pictures = Prose(results), _pictures(figures)
+    files = {_STEMS[name]: _path(name) for name in pictures} | {names.FIGURE: names.FIGURE_PATH}
+    tables = BodyTables(results, prose.design, prose.found, prose.words).all()
+    tables |= appendix_tables(results, files, prose.words)
+    root = prose.render("report", tables=tables, figures=pictures, files=_file_names())
+    exhibits = Exhibits(tables, {name: (it, _path(name)) for name, it in pictures.items()})
+    return compose(root, exhibits, results.options.lang, results.options.chapter)
+
+
+def _pictures(figures: Figures) -> dict[str, Picture]:
+    drawn = {"bars": figures.importance, "intervals": figures.intervals}
+    return {name: picture for name, picture in drawn.items() if picture}
+
+
+def _path(name: str) -> str:
+    return f"{_FILES}/{_STEMS[name]}.png"
+
+
+def _file_names() -> dict[str, str]:
+    return {
+        "workbook": names.WORKBOOK,
+        "script": names.REPRO_SCRIPT,
+        "input": names.REPRO_INPUT,
+        "repro_workbook": names.REPRO_WORKBOOK,
+        "figures": _FILES,
+    }
+
+
+def _renderer(extension: Format) -> Callable[[Document, Path | None], bytes]:
+    if extension == "docx":
+        # python-docx takes a tenth of a second to import.
+        from permimp.report.word import render_word
+
+        return render_word
+    return render_html if extension == "html" else render_markdown
