@@ -7,13 +7,15 @@ from typing import get_args
 from permimp.options import Scalar, is_error_scorer
 from permimp.results import ColumnSummary, Reason, Results
 
-# What a reader expects to be told; the appendix has every hyperparameter.
+# By the start of the estimator's name, what a reader expects to be told;
+# the appendix has every hyperparameter.
 _KEY_HYPERPARAMETERS = {
-    "random_forest": ("n_estimators", "max_depth", "max_features", "min_samples_leaf"),
-    "gboost": ("n_estimators", "learning_rate", "max_depth", "subsample"),
-    "svm": ("kernel", "C", "gamma", "epsilon"),
-    "knn": ("n_neighbors", "weights", "metric", "p"),
-    "linear": ("alpha", "C", "max_iter"),
+    "RandomForest": ("n_estimators", "max_depth", "max_features", "min_samples_leaf"),
+    "GradientBoosting": ("n_estimators", "learning_rate", "max_depth", "subsample"),
+    "SV": ("kernel", "C", "gamma", "epsilon"),
+    "KNeighbors": ("n_neighbors", "weights", "metric", "p"),
+    "Ridge": ("alpha",),
+    "LogisticRegression": ("C", "l1_ratio", "max_iter"),
 }
 _SVR_SCALED = ("C", "epsilon", "tol")
 
@@ -44,7 +46,8 @@ def describe(results: Results) -> Design:
     imputed = [column for column in features if (column.count or run.n_rows) < run.n_rows]
     spared = ("ignore", "feature") if options.missing == "impute" else ("ignore",)
     scaled = [name for name in _SVR_SCALED if run.estimator == "SVR" and name not in options.param]
-    told = (*_KEY_HYPERPARAMETERS[options.model], *scaled, *sorted(options.param))
+    key = next(it for start, it in _KEY_HYPERPARAMETERS.items() if run.estimator.startswith(start))
+    told = (*key, *scaled, *sorted(options.param))
     return Design(
         target=results.column(run.target),
         columns=columns,

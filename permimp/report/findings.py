@@ -47,6 +47,8 @@ class Joint:
     members: tuple[str, ...]
     cluster: bool
     strongest_member: float
+    # Supported where there are intervals, and otherwise positive.
+    matters: bool
     # Together they matter more than one by one, added up: they stand in for one another.
     masking: bool
     # It is supported although none of its members is.
@@ -101,7 +103,7 @@ def find(results: Results) -> Findings:
     basis: Basis = "split" if not results.stability else "intervals"
     if run.folds_by == "time":
         basis = "ranges"
-    noise = ROUNDING * abs(run.baseline_score)
+    noise = _noise(run)
     on_split = {row.feature: row.mean for row in results.importance}
     ranking = _standings(on_split, results.stability, run)
     groups = _joints(results, ranking)
@@ -152,6 +154,11 @@ def find(results: Results) -> Findings:
     )
 
 
+def _noise(run: Run) -> float:
+    """An importance this small is zero but for rounding."""
+    return ROUNDING * abs(run.baseline_score)
+
+
 def _verdict(results: Results, standings: Sequence[Standing], noise: float) -> Verdict:
     if any(check.kind in ("copy_kept", "sum_kept") for check in results.fired("leakage")):
         return "arithmetic"
@@ -185,7 +192,7 @@ def _standings(
 
 def _is_supported(row: Stability, run: Run) -> bool:
     if row.adjusted_p is None:
-        return row.low > ROUNDING * abs(run.baseline_score)
+        return row.low > _noise(run)
     return row.adjusted_p < ALPHA
 
 
@@ -198,10 +205,19 @@ def _joints(results: Results, ranking: Sequence[Standing]) -> tuple[Joint, ...]:
     for standing in _standings(on_split, over_folds, results.run):
         group = groups[standing.name]
         means = [alone[member].mean for member in group.members]
-        masking = settled(standing.mean) > settled(sum(max(mean, 0) for mean in means))
-        together = standing.supported and not any(alone[it].supported for it in group.members)
-        cluster = group.origin == "cluster"
-        joints.append(Joint(standing, group.members, cluster, max(means), masking, together))
+        tested = standing.stability is not None and standing.stability.p is not None
+        matters = standing.supported if tested else standing.mean > _noise(results.run)
+        apart = sum(max(mean, 0) for mean in means)
+        joint = Joint(
+            standing=standing,
+            members=group.members,
+            cluster=group.origin == "cluster",
+            strongest_member=max(means),
+            matters=matters,
+            masking=matters and standing.mean > apart + _noise(results.run),
+            only_together=matters and not any(alone[it].supported for it in group.members),
+        )
+        joints.append(joint)
     return tuple(joints)
 
 

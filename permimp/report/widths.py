@@ -22,21 +22,14 @@ def column_widths(table: Table, total: int, em: int) -> list[int]:
         unbroken = [min(_ems(word), _LONGEST_WORD) for word in words]
         least.append(max([2, *unbroken, *map(_ems, cells if column.numeric else [])]) + _PADDING)
         most.append(max(least[-1], max(map(_ems, (header, *cells))) + _PADDING))
-    room = total / em
-    if sum(most) <= room:
-        widths = [width + (room - sum(most)) / len(most) for width in most]
-    elif sum(least) >= room:
-        widths = least
-    else:
-        # The square root keeps one very long name from starving the other columns.
-        wishes = [(high - low) ** 0.5 for low, high in zip(least, most, strict=True)]
-        widths, spare = list(least), room - sum(least)
-        for position in sorted(range(len(wishes)), key=wishes.__getitem__):
-            if wishes[position]:
-                extra = min(wishes[position] ** 2, spare * wishes[position] / sum(wishes))
-                widths[position] += extra
-                spare -= extra
-                wishes[position] = 0
+    widths, spare = list(least), max(total / em - sum(least), 0)
+    # Columns that want little get it all; the others share what is left.
+    waiting = sorted(range(len(widths)), key=lambda position: most[position] - least[position])
+    for served, position in enumerate(waiting):
+        extra = min(most[position] - least[position], spare / (len(waiting) - served))
+        widths[position] += extra
+        spare -= extra
+    widths = [width + spare / len(widths) for width in widths]
     return [int(total * width / sum(widths)) for width in widths]
 
 

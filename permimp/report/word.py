@@ -125,7 +125,7 @@ class _Runs:
         if properties or not self._chinese:
             return _run(item.text, properties)
         return "".join(
-            _run(piece, '<w:rFonts w:hint="eastAsia"/>' if position % 2 else "")
+            _run(piece, '<w:rStyle w:val="ChinesePunctuation"/>' if position % 2 else "")
             for position, piece in enumerate(_SHARED_PUNCTUATION.split(item.text))
         )
 
