@@ -28,7 +28,7 @@ class Design:
     numeric: tuple[ColumnSummary, ...]
     categorical: tuple[ColumnSummary, ...]
     # The subject or time column.
-    splitter: ColumnSummary | None
+    splitter: str | None
     left_out: Mapping[Reason, tuple[ColumnSummary, ...]]
     # The columns whose blanks cost rows, and those whose blanks were filled in.
     dropped_for: tuple[ColumnSummary, ...]
@@ -45,6 +45,7 @@ def describe(results: Results) -> Design:
     features = [column for column in columns if column.role == "feature"]
     imputed = [column for column in features if (column.count or run.n_rows) < run.n_rows]
     spared = ("ignore", "feature") if options.missing == "impute" else ("ignore",)
+    splitters = (column.name for column in columns if column.role in ("subject", "time"))
     scaled = [name for name in _SVR_SCALED if run.estimator == "SVR" and name not in options.param]
     key = next(it for start, it in _KEY_HYPERPARAMETERS.items() if run.estimator.startswith(start))
     told = (*key, *scaled, *sorted(options.param))
@@ -53,7 +54,7 @@ def describe(results: Results) -> Design:
         columns=columns,
         numeric=tuple(column for column in features if not column.levels),
         categorical=tuple(column for column in features if column.levels),
-        splitter=next((column for column in columns if column.role in ("subject", "time")), None),
+        splitter=next(splitters, options.subject or options.time),
         left_out={
             reason: unused
             for reason in get_args(Reason)

@@ -78,10 +78,6 @@ def p_value(p: float, alpha: float, lang: Language) -> str:
     return f"<\u00a0{text}" if p < alpha <= float(text) else text
 
 
-def exact(value: float, digits: int = 6) -> str:
-    """A setting or a label: whole numbers in full, others to `digits` significant digits."""
-    if settled(value) == int(value) or value == int(value):
-        # No spreadsheet keeps more digits.
-        return f"{value:z.15g}".replace("-", "−", value < 0)
-    shortened = float(f"{value:.{digits}g}")
-    return Scale.fitting(abs(shortened), decimals_in([shortened]), "zh")(shortened)
+def exact(value: float) -> str:
+    """A label or a cell in full, as far as a spreadsheet keeps it."""
+    return f"{value:z.15g}".replace("-", "−", value < 0)

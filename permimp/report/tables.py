@@ -77,12 +77,12 @@ class BodyTables:
         return Cells.of(self._words, "variable #n #m #sd #minimum #median #maximum", rows)
 
     def _spread(self, column: ColumnSummary) -> list[str]:
-        """Each variable has its own decimals: enough for three digits of its SD."""
+        """Each variable has its own decimals: enough for two digits of its SD."""
         values = [column.mean, column.std, column.minimum, column.median, column.maximum]
         largest, lang = max(abs(value or 0) for value in values), self._words.lang
-        decimals = decimals_for(column.std or largest or 1, 3)
+        decimals = decimals_for(column.std or largest or 1, 2)
         # Two decimals are customary, unless the SD runs into thousands.
-        scale = Scale.fitting(largest, max(decimals, 2) if decimals >= 0 else decimals, lang)
+        scale = Scale.fitting(largest, max(decimals, 2) if decimals > -2 else decimals, lang)
         return [NOTHING if value is None else scale(value) for value in values]
 
     def _levels(self, columns: Sequence[ColumnSummary]) -> Cells:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -35,6 +35,21 @@ def _stamp(text: str, origin: str) -> str:
     return _OPENING_TAG.sub(lambda tag: tag[0] + origin, text)
 
 
+class _Loader(FileSystemLoader):
+    def get_source(self, environment: Environment, template: str) -> Any:
+        try:
+            return super().get_source(environment, template)
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise fault(
+                f"{self.path(template)}:{line}", Message("report.templates.encoding")
+            ) from None
+
+    def path(self, template: str) -> str:
+        found = (Path(folder, template) for folder in self.searchpath)
+        return str(next(path for path in found if path.is_file()))
+
+
 class Templates:
     """`folder` holds the user's own, under the same relative names as templates/report/."""
 
@@ -53,7 +68,7 @@ class Templates:
         self._own = [folder, folder / "report"] if folder else []
         if folder and not any(_overrides(own, bundled) for own in self._own):
             raise refuse("report.templates.none_found", folder=str(folder), bundled=str(bundled))
-        self._loader = FileSystemLoader([*self._own, bundled], encoding="utf-8-sig")
+        self._loader = _Loader([*self._own, bundled], encoding="utf-8-sig")
         self._environment = ImmutableSandboxedEnvironment(
             loader=self._loader,
             autoescape=autoescape,
@@ -73,13 +88,12 @@ class Templates:
         try:
             return self._environment.get_template(name).render()
         except Exception as error:
-            if not self._own:
+            if not self._own or isinstance(error, InputError):
                 raise
             raise self._fault(error, name) from None
 
     def path(self, name: str) -> str:
-        found = (Path(folder, name) for folder in self._loader.searchpath)
-        return str(next(path for path in found if path.is_file()))
+        return self._loader.path(name)
 
     def _fault(self, error: Exception, name: str) -> InputError:
         # Jinja2 rewrites tracebacks so that they hold the templates' own files and lines.

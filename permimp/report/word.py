@@ -28,7 +28,13 @@ _MARKS = {
 }
 # Word sets these in the Latin font unless it is told that they are Chinese punctuation.
 _SHARED_PUNCTUATION = re.compile("([“”…]+)")
-_UNUSED_PARTS = ("thumbnail", "stylesWithEffects", "customXml", "webSettings")
+_UNUSED_PARTS = (
+    "thumbnail",
+    "extended-properties",
+    "stylesWithEffects",
+    "customXml",
+    "webSettings",
+)
 _LARGEST_PICTURE = (6.0, 7.8)
 
 
