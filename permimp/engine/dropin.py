@@ -1,5 +1,192 @@
-"""scikit-learn's `permutation_importance`."""
+"""scikit-learn's `permutation_importance`, on the fast engine."""
 
-from sklearn.inspection import permutation_importance
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral
+from typing import Any
 
-__all__ = ["permutation_importance"]
+import joblib
+import numpy as np
+from scipy import sparse
+from sklearn.base import is_classifier
+from sklearn.utils import Bunch, check_array, check_random_state
+
+from permimp.engine import linear
+from permimp.engine.columns import split_pipeline, trace
+from permimp.engine.families import family_of
+from permimp.engine.importance import block_importances
+from permimp.engine.problem import Array, Floats, Indices, Response, dense
+from permimp.engine.scoring import AUC, RESPONSES
+
+LARGEST_DENSE_COPY = 2**26
+
+
+def permutation_importance(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    scoring: Any = None,
+    n_repeats: int = 5,
+    n_jobs: int | None = None,
+    random_state: Any = None,
+    sample_weight: Any = None,
+    max_samples: float = 1.0,
+) -> Any:
+    """`sklearn.inspection.permutation_importance`: the same arguments and result, sooner.
+
+    Forests, boosting, support vector machines, nearest neighbours and linear models are sped
+    up, alone or after steps that work column by column. There, `n_jobs=None` uses every core
+    and no `n_jobs` changes the result. Every other call is passed on to scikit-learn.
+
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = [[1, 9], [1, 9], [0, 9], [0, 9]], [1, 1, 0, 0]
+    >>> result = permutation_importance(LogisticRegression().fit(X, y), X, y, random_state=0)
+    >>> result.importances.shape
+    (2, 5)
+    """
+    plain = (
+        sample_weight is None
+        and (isinstance(max_samples, float) and max_samples == 1)
+        and (isinstance(n_repeats, Integral) and n_repeats >= 1)
+        and (n_jobs is None or (isinstance(n_jobs, Integral) and n_jobs != 0))
+        and (random_state is None or isinstance(random_state, Integral | np.random.RandomState))
+    )
+    call = _recognise(estimator, X, y, scoring) if plain else None
+    if call is None:
+        from sklearn import inspection
+
+        return inspection.permutation_importance(
+            estimator,
+            X,
+            y,
+            scoring=scoring,
+            n_repeats=n_repeats,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            sample_weight=sample_weight,
+            max_samples=max_samples,
+        )
+
+    jobs = _cores() if n_jobs is None else n_jobs if n_jobs > 0 else _cores() + 1 + n_jobs
+    generator = check_random_state(random_state)
+    # Several scorers see the same shuffles, and the caller's generator advances once.
+    generators = [generator, *(copy.deepcopy(generator) for _ in call.scorings[1:])]
+    results = {
+        name: _measure(call, name, int(n_repeats), state, jobs)
+        for name, state in zip(call.scorings, generators, strict=True)
+    }
+    return results if isinstance(scoring, list | tuple) else results[call.scorings[0]]
+
+
+@dataclass(frozen=True)
+class _Call:
+    estimator: Any
+    given: Any
+    model: Any
+    X: Floats
+    y: Array
+    scorings: list[str]
+    sources: Indices
+    """For each of the model's columns, the given column that it comes from."""
+    as_input: Callable[[Floats], Any]
+
+
+@cache
+def _cores() -> int:
+    return int(joblib.cpu_count())
+
+
+def _recognise(estimator: Any, X: Any, y: Any, scoring: Any) -> _Call | None:
+    """None for what is not sped up, and for bad input, which scikit-learn words the error for."""
+    steps, model = split_pipeline(estimator)
+    if family_of(model) is None:
+        return None
+    if scoring is None:
+        scoring = "accuracy" if is_classifier(model) else "r2"
+    scorings = list(scoring) if isinstance(scoring, list | tuple) else [scoring]
+    try:
+        if not hasattr(X, "iloc"):
+            X = check_array(X, ensure_all_finite="allow-nan", dtype=None)
+        y = np.asarray(y)
+        if not (_columns_match(steps[0] if steps else model, X) and y.shape == (len(X),)):
+            return None
+        sources = trace(steps, np.arange(X.shape[1]))
+        if sources is None or not _scorers_fit(scorings, model, y):
+            return None
+        # scikit-learn shuffles a copy too, and its memory order decides a product's rounding.
+        table = X.copy()
+        for step in steps:
+            table = step.transform(table)
+        table = check_array(table, accept_sparse="csr", ensure_all_finite="allow-nan")
+    except (ValueError, TypeError):
+        return None
+
+    is_sparse, dtype = sparse.issparse(table), table.dtype
+    if table.shape[1] != len(sources) or len(sources) != model.n_features_in_:
+        return None
+    if is_sparse and len(y) * len(sources) > LARGEST_DENSE_COPY:
+        return None
+    values = dense(table).astype(np.float64, copy=False)
+    if dtype.kind in "iu" and np.abs(values).max() >= 2**53:
+        return None
+
+    def as_input(rows: Floats) -> Any:
+        rows = rows.astype(dtype, copy=False)
+        return sparse.csr_array(rows) if is_sparse else rows
+
+    return _Call(estimator, X, model, values, y, scorings, sources, as_input)
+
+
+def _columns_match(first: Any, X: Any) -> bool:
+    names = list(getattr(X, "columns", ()))
+    if X.ndim != 2 or len(set(names)) < len(names):
+        return False
+    if hasattr(first, "feature_names_in_"):
+        return names == list(first.feature_names_in_)
+    return not any(isinstance(name, str) for name in names)
+
+
+def _scorers_fit(scorings: list[Any], model: Any, y: Array) -> bool:
+    known = all(isinstance(name, str) and name in RESPONSES for name in scorings)
+    if not (known and len(set(scorings)) == len(scorings) > 0 and len(y) > 1):
+        return False
+    if any((RESPONSES[name] is Response.VALUE) == is_classifier(model) for name in scorings):
+        return False
+    if not is_classifier(model):
+        return y.dtype.kind in "fiub" and bool(np.isfinite(y).all())
+    labels, classes = set(y.tolist()), set(model.classes_.tolist())
+    if y.dtype == object and not all(isinstance(label, str) for label in labels):
+        return False
+    if AUC in scorings:
+        return hasattr(model, "predict_proba") and labels == classes and len(labels) > 1
+    return labels <= classes
+
+
+def _measure(call: _Call, scoring: str, n_repeats: int, random_state: Any, jobs: int) -> Any:
+    given_columns = range(call.given.shape[1])
+    found = block_importances(
+        call.model,
+        call.X,
+        call.y,
+        blocks=[np.flatnonzero(call.sources == column).tolist() for column in given_columns],
+        scoring=scoring,
+        n_repeats=n_repeats,
+        random_state=random_state,
+        jobs=jobs,
+        as_input=call.as_input,
+    )
+    importances = found.values
+    if scoring == AUC and linear.serves(call.model):
+        from sklearn.metrics import get_scorer
+
+        # The baseline is taken on the table as given, where a tie can break the other way.
+        offset = get_scorer(AUC)(call.estimator, call.given, call.y) - found.baseline
+        importances += offset if abs(offset) > 1e-12 else 0.0
+    return Bunch(
+        importances_mean=importances.mean(axis=1),
+        importances_std=importances.std(axis=1),
+        importances=importances,
+    )

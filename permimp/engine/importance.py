@@ -6,48 +6,28 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
+from sklearn.base import is_classifier
 
-from permimp.engine.shuffles import RandomState, donor_rows
+from permimp.engine.families import choose_path, family_of
+from permimp.engine.problem import Array, Floats, Problem, Response
+from permimp.engine.schedule import Schedule
+from permimp.engine.scoring import RESPONSES, additive_scorers
+from permimp.engine.shuffles import RandomState, donor_batches
+from permimp.engine.workers import Workers
 
 
 @dataclass(frozen=True)
 class Importances:
     baseline: float
+    """scikit-learn's signed score on the unshuffled rows."""
     values: NDArray[np.float64]
-
-
-def _scores(scoring: str, y: NDArray[Any], response: NDArray[Any]) -> Any:
-    if scoring == "accuracy":
-        return (response == y).mean(axis=1)
-    if scoring == "roc_auc_ovr":
-        areas = []
-        for label in range(response.shape[2]) if response.shape[2] > 2 else [1]:
-            hits = int((y == label).sum())
-            ranks = rankdata(response[:, :, label], axis=1)[:, y == label].sum(axis=1)
-            areas.append((ranks - hits * (hits + 1) / 2) / (hits * (len(y) - hits)))
-        return np.mean(areas, axis=0)
-    if scoring.startswith("f1"):
-        k = int(max(y.max(), response.max())) + 1
-        cells = (np.arange(len(response))[:, None] * k + y) * k + response
-        counts = np.bincount(cells.ravel(), minlength=len(response) * k * k).reshape(-1, k, k)
-        support = counts.sum(axis=2)
-        seen = support + counts.sum(axis=1)
-        weights = support if scoring == "f1_weighted" else seen > 0
-        f1 = 2 * counts.diagonal(axis1=1, axis2=2) / np.maximum(seen, 1)
-        return (f1 * weights).sum(axis=1) / weights.sum(axis=1)
-    if scoring == "neg_mean_absolute_error":
-        return -np.abs(response - y).mean(axis=1)
-    squares = ((response - y) ** 2).mean(axis=1)
-    if scoring == "r2":
-        return 1 - squares / y.var() if y.var() else (squares == 0) * 1.0
-    return -np.sqrt(squares)
+    """Shape (blocks, repeats): the baseline minus the shuffled score."""
 
 
 def block_importances(
     model: Any,
-    X: NDArray[np.float64],
-    y: NDArray[Any],
+    X: Floats,
+    y: Array,
     *,
     blocks: Sequence[Sequence[int]],
     scoring: str,
@@ -56,22 +36,55 @@ def block_importances(
     jobs: int = 1,
     expected_calls: int = 1,
     on_progress: Callable[[float], None] | None = None,
+    as_input: Callable[[Floats], Any] = np.asarray,
 ) -> Importances:
-    """Score the model with each block of columns shuffled, as scikit-learn would."""
-    respond = model.predict_proba if scoring == "roc_auc_ovr" else model.predict
-    donors = donor_rows(len(X), n_repeats, random_state)
-    baseline = float(_scores(scoring, y, respond(X)[None])[0])
-    values = np.empty((len(blocks), n_repeats))
-    step = max(1, 2**22 // X.size)
-    for index, block in enumerate(blocks):
-        columns = list(block)
-        for start in range(0, n_repeats, step):
-            rows = donors[start : start + step]
-            stack = np.tile(X, (len(rows), 1))
-            stack[:, columns] = X[:, columns][rows.ravel()]
-            response = respond(stack)
-            response = response.reshape(rows.shape + response.shape[1:])
-            values[index, start : start + step] = baseline - _scores(scoring, y, response)
-            if on_progress:
-                on_progress((index + (start + len(rows)) / n_repeats) / len(blocks))
-    return Importances(baseline, values)
+    """Score a fitted model with each block of columns shuffled, as scikit-learn would.
+
+    The columns of a block move together; blocks may overlap. `expected_calls` is the number of
+    like calls in the caller's run, which decides whether loading numba pays. `on_progress`
+    gets the fraction done, on any thread, and may raise to cancel. `as_input` converts rows
+    for a model that is used to sparse input or another number type. Safe on several threads.
+    """
+    X, y = np.asarray(X, np.float64), np.asarray(y)
+    if scoring not in RESPONSES:
+        raise ValueError(f"scoring must be one of {', '.join(RESPONSES)}; got {scoring!r}.")
+    if X.ndim != 2 or y.shape != (len(X),) or len(X) < 2:
+        raise ValueError(f"Need two rows or more, each with a target; got {X.shape}, {y.shape}.")
+    if X.shape[1] != getattr(model, "n_features_in_", X.shape[1]):
+        raise ValueError(f"The model has {model.n_features_in_} columns; X has {X.shape[1]}.")
+    if n_repeats < 1 or not any(len(block) for block in blocks):
+        raise ValueError("Need a repeat, and a column to shuffle.")
+
+    response = RESPONSES[scoring]
+    y, n_classes = _coded_truth(model, y, response)
+    scorer = additive_scorers(n_classes).get(scoring)
+    every_column = np.arange(X.shape[1])
+    columns = [every_column[sorted(set(block))] for block in blocks if len(block)]
+    problem = Problem(model, X, columns, response, n_repeats, expected_calls, as_input)
+
+    # An unknown model may not bear calls from several threads.
+    workers = Workers(jobs if family_of(model) else 1, on_progress)
+    with workers.running():
+        path = choose_path(problem)
+        batches = [
+            Schedule(problem, y, scorer, donors, workers).run(path)
+            for donors in donor_batches(len(X), n_repeats, random_state)
+        ]
+    values = np.zeros((len(blocks), n_repeats))
+    filled = [len(block) > 0 for block in blocks]
+    values[filled] = np.hstack([scores[:, :1] - scores[:, 1:] for scores in batches])
+    return Importances(float(batches[0][0, 0]), values)
+
+
+def _coded_truth(model: Any, y: Array, response: Response) -> tuple[Array, int]:
+    """Labels become positions in `classes_`; those that the model never saw come after."""
+    if response is Response.VALUE:
+        return y.astype(np.float64), 0
+    if not is_classifier(model):
+        raise ValueError("This scorer needs a classifier.")
+    labels, kinds = np.unique(y, return_inverse=True)
+    codes = {label: code for code, label in enumerate(model.classes_.tolist())}
+    if response is Response.PROBABILITY and (set(labels.tolist()) != set(codes) or len(codes) < 2):
+        raise ValueError("AUC needs the model's classes, two or more, in the test rows.")
+    found = [codes.setdefault(label, len(codes)) for label in labels.tolist()]
+    return np.array(found, np.min_scalar_type(len(codes)))[kinds], len(codes)

@@ -1,24 +1,34 @@
 """The row orders that scikit-learn's shuffles produce."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 RandomState = int | np.random.RandomState | None
 
+LANES = 32
+"""Versions of a row that are handled together: the unshuffled one, then up to 31 repeats."""
 
-def donor_rows(n_rows: int, n_repeats: int, random_state: RandomState) -> NDArray[np.int32]:
-    """For each repeat and row, the row that lends its value; shape (repeats, rows).
+
+def donor_batches(
+    n_rows: int, n_repeats: int, random_state: RandomState
+) -> Iterator[NDArray[np.intp]]:
+    """Yield (rows, lanes) matrices that name the row whose value each row receives.
 
     scikit-learn restarts one seed for every column, so one matrix serves them all. It shuffles
-    the already shuffled column, so the orders compose.
+    the already shuffled column, so the orders compose. Lane 0 is always the row itself: a score
+    and its baseline then share every rounding, and a shuffle without effect gives exactly zero.
     """
     seed = check_random_state(random_state).randint(np.iinfo(np.int32).max + 1)
     generator = np.random.RandomState(seed)
-    donors = np.empty((n_repeats, n_rows), np.int32)
     step = np.arange(n_rows)
-    current = np.arange(n_rows, dtype=np.int32)
-    for repeat in range(n_repeats):
-        generator.shuffle(step)
-        donors[repeat] = current = current[step]
-    return donors
+    current = np.arange(n_rows)
+    for start in range(0, n_repeats, LANES - 1):
+        donors = np.empty((min(LANES, n_repeats - start + 1), n_rows), np.intp)
+        donors[0] = np.arange(n_rows)
+        for lane in range(1, len(donors)):
+            generator.shuffle(step)
+            donors[lane] = current = current[step]
+        yield donors.T

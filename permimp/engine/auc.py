@@ -1,0 +1,76 @@
+"""The area under the ROC curve for many lines at once, and the ties that could change it."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permimp.engine.oracle import Oracle
+from permimp.engine.problem import Array, Cells, Floats, Indices
+
+Flags = NDArray[np.bool_]
+
+
+def areas(probabilities: Floats, positive: Flags, tolerance: float) -> tuple[Floats, Flags]:
+    """Each line's area, and whether it rests on a difference below the tolerance.
+
+    `probabilities` has the shape (lines, rows). Non-negative floats sort like their bits and
+    leave one bit free, so the label travels with its value through a plain sort.
+    """
+    keys = np.left_shift(probabilities.view(np.uint64), np.uint64(1), order="C")
+    keys |= positive
+    keys.sort()
+    positions = _positions(keys)
+
+    # An odd gap joins two labels; in units of the last place, a small one is a near tie.
+    gaps = keys[:, 1:] - keys[:, :-1]
+    gaps &= ~np.uint64((1 << math.ceil(math.log2(2 + tolerance * 2**54))) - 2)
+    close = (gaps == 1).any(axis=1)
+    if close.any():
+        # Ties put the positives last. The mean with the opposite order gives mid-ranks.
+        flipped = keys[close] ^ np.uint64(1)
+        flipped.sort()
+        every_position = len(positive) * (len(positive) - 1) // 2
+        positions[close] = (positions[close] + every_position - _positions(flipped)) / 2
+
+    hits = int(positive.sum())
+    wins = positions - hits * (hits - 1) / 2
+    return wins / (hits * (len(positive) - hits)), close & (tolerance > 0)
+
+
+def _positions(keys: Array) -> Floats:
+    """The sum of the positions of the odd keys."""
+    odd = keys.astype(np.uint8)
+    odd &= 1
+    return odd.astype(np.float64) @ np.arange(keys.shape[1], dtype=np.float64)
+
+
+def near_ties(probabilities: Floats, positive: Flags, tolerance: float) -> tuple[Indices, ...]:
+    """The line, row and run of each value in a run of near ties that holds both labels."""
+    order = np.argsort(probabilities, axis=1)
+    ordered = np.take_along_axis(probabilities, order, axis=1)
+    apart = np.diff(ordered, axis=1, prepend=-1.0) > tolerance * ordered
+    runs = np.cumsum(apart) - 1
+    sizes = np.bincount(runs)
+    hits = np.bincount(runs, positive[order].ravel())
+    # A run of exact zeros or ones is no matter of rounding.
+    rounded = np.bincount(runs, ((ordered > 0) & (ordered < 1)).ravel()) > 0
+    chosen = np.flatnonzero(((hits > 0) & (hits < sizes) & rounded)[runs])
+    return chosen // order.shape[1], order.ravel()[chosen], runs[chosen]
+
+
+def settle(estimates: Floats, cells: Cells, runs: Indices, output: int, oracle: Oracle) -> Floats:
+    """Values for near ties that are ordered as the model's own are."""
+    starts = np.searchsorted(runs, runs)
+    unlike = np.full(len(cells), oracle.rounds_by_position)
+    for start in range(0, len(cells), oracle.stack_rows):
+        part = slice(start, start + oracle.stack_rows)
+        leaders = cells[starts[part]].inputs(oracle.problem)
+        unlike[part] |= (cells[part].inputs(oracle.problem) != leaders).any(axis=1)
+
+    # Copies of one row tie for certain, so only the other runs cost a prediction.
+    settled = estimates[starts]
+    asked = np.isin(runs, runs[unlike])
+    if asked.any():
+        settled[asked] = oracle.ask(cells[asked])[:, output]
+    return settled

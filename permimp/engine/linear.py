@@ -1,0 +1,97 @@
+"""Linear models: a shuffle swaps one block's share of the decision value."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from permimp.engine.decisions import above_zero, first_largest, quick_expit, softmax
+from permimp.engine.path import Answer, Path, Responder
+from permimp.engine.problem import Array, Floats, Problem, Response, Tile, kind_of
+from permimp.engine.shuffles import LANES
+
+KINDS = {
+    *("LogisticRegression", "RidgeClassifier", "RidgeClassifierCV"),
+    *("LinearRegression", "Ridge", "RidgeCV", "Lasso", "LassoCV", "ElasticNet", "ElasticNetCV"),
+    *("LinearSVC", "LinearSVR", "HuberRegressor"),
+}
+ROUNDING = 1e-13
+"""A generous bound on the error of a sum, relative to the size of its terms."""
+TILE_VALUES = 2**17
+
+
+def serves(model: Any) -> bool:
+    coefficients = getattr(model, "coef_", None)
+    return (
+        kind_of(model) in KINDS
+        and isinstance(coefficients, np.ndarray)
+        and coefficients.dtype == np.float64
+        and (hasattr(model, "classes_") or coefficients.size == model.n_features_in_)
+    )
+
+
+def path_for(problem: Problem) -> Path | None:
+    weights = np.atleast_2d(problem.model.coef_)
+    error = decision_error(problem.X, weights, problem.model.intercept_)
+    if not np.isfinite(error):
+        return None
+
+    def answer(decisions: Floats) -> Answer:
+        binary = decisions.shape[-1] == 1
+        if problem.response is Response.VALUE:
+            return Answer(decisions[..., 0])
+        if problem.response is Response.PROBABILITY:
+            return Answer(quick_expit(decisions) if binary else softmax(decisions))
+        return above_zero(decisions[..., 0], error) if binary else first_largest(decisions, error)
+
+    def prepare(blocks: slice) -> Responder:
+        decide = shuffled_decisions(problem, weights, problem.model.intercept_, blocks)
+        return lambda tile: answer(decide(tile))
+
+    rows, blocks = tile_size(problem, len(weights))
+    return Path(prepare, rows, blocks, whole=partial(_whole, problem), tolerance=4 * error)
+
+
+def decision_error(X: Floats, weights: Floats, intercepts: Floats) -> float:
+    """How far a shuffled row's decision value can be from the model's own."""
+    largest = max(X.max(), -X.min())
+    rough = ROUNDING * (1 + largest * np.abs(weights).sum(axis=1) + np.abs(intercepts)).max()
+    if rough < 1e-9:
+        return float(rough)
+    # Columns of very different sizes need the slower bound, column by column.
+    terms = np.abs(weights) @ np.abs(X).max(axis=0)
+    return float(ROUNDING * (1 + terms + np.abs(intercepts)).max())
+
+
+def tile_size(problem: Problem, n_outputs: int) -> tuple[int, int]:
+    blocks = min(len(problem.blocks), 64)
+    return TILE_VALUES // (blocks * min(problem.n_repeats + 1, LANES) * n_outputs), blocks
+
+
+def shuffled_decisions(
+    problem: Problem, weights: Floats, intercepts: Floats, blocks: slice
+) -> Callable[[Tile], Floats]:
+    members = problem.members[blocks]
+    used = np.flatnonzero(members.any(axis=0))
+    X = problem.X if len(used) == members.shape[1] else problem.X[:, used]
+    shares = X @ (members[:, used] * weights[:, None, used]).transpose(0, 2, 1)
+    rests = (problem.X @ weights.T + intercepts).T[:, :, None] - shares
+
+    def decide(tile: Tile) -> Floats:
+        # With the blocks innermost, a donor's shares are one run of memory.
+        decisions = shares.take(tile.donors, axis=1)
+        decisions += rests[:, tile.rows, None]
+        return np.asarray(decisions.transpose(1, 3, 2, 0))
+
+    return decide
+
+
+def _whole(problem: Problem, X: Floats) -> Array:
+    decisions = problem.as_input(X) @ problem.model.coef_.T + problem.model.intercept_
+    decisions = decisions.reshape(len(X), -1)
+    binary = decisions.shape[1] == 1
+    if problem.response is Response.PROBABILITY:
+        return np.asarray(expit(decisions)) if binary else softmax(decisions)
+    return np.asarray(decisions[:, 0] > 0 if binary else decisions.argmax(axis=1), np.intp)

@@ -1,0 +1,116 @@
+"""Nearest neighbours: which search serves, and which of its answers rest on a tie."""
+
+import copy
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from permimp.engine.compiled import LOAD_SECONDS, worth_loading
+from permimp.engine.decisions import class_sum, first_largest
+from permimp.engine.oracle import Oracle, model_response, scored_classes
+from permimp.engine.path import Answer, Path, Responder, stacked_path
+from permimp.engine.problem import Floats, Problem, Response, Tile, kind_of
+
+KINDS = {"KNeighborsClassifier", "KNeighborsRegressor"}
+WEIGHT_TOLERANCE = 1e-7
+
+
+def serves(model: Any) -> bool:
+    rows = getattr(model, "_fit_X", None)
+    return (
+        kind_of(model) in KINDS
+        and isinstance(rows, np.ndarray)
+        and (rows.dtype == np.float64 or rows.dtype.kind == "i")
+        and model._y.ndim == 1
+        and (model._y.dtype == np.float64 or model._y.dtype.kind in "iu")
+        and model.weights in (None, "uniform", "distance")
+        and model.effective_metric_ in ("euclidean", "manhattan", "chebyshev", "minkowski")
+    )
+
+
+def path_for(problem: Problem) -> Path | None:
+    model, X = problem.model, problem.X
+    n_training, n_features = model._fit_X.shape
+    brute = model._fit_method == "brute"
+    given = problem.as_input(X[:1])
+    if not isinstance(given, np.ndarray) or (brute and given.dtype != model._fit_X.dtype):
+        return None  # scikit-learn then takes one large matrix product, with other roundings.
+    if not max(np.abs(X).max(), np.abs(model._fit_X).max()) < 1e100:
+        return None
+
+    # A tree visits few training rows when there are few features.
+    visited = n_training if brute else min(n_training, 20 * 2**n_features)
+    row_seconds = 1e-6 + visited * (1 + n_features / (30 if brute else 2)) * 1e-9
+    asked = problem if brute else replace(problem, model=_without_joblib(model))
+    by_product = brute and model.effective_metric_ == "euclidean" and given.dtype == np.float64
+    oracle = Oracle(problem, partial(model_response, asked), row_seconds, by_product)
+
+    seconds = row_seconds * len(X) * len(problem.blocks) * problem.n_repeats
+    if problem.response is not Response.VALUE and model.weights != "distance":
+        pays = worth_loading("neighbour_kernel", seconds, problem.expected_calls)
+    else:
+        # The paths can differ in the last digit here, so the choice ignores what is loaded.
+        pays = seconds * problem.expected_calls >= LOAD_SECONDS
+    if (
+        pays
+        and model.effective_metric_ in ("euclidean", "manhattan")
+        and model.effective_metric_params_.get("w") is None
+        and model.n_neighbors < n_training <= 100 * visited
+    ):
+        return _kernel_path(problem, oracle)
+    return stacked_path(oracle)
+
+
+def _without_joblib(model: Any) -> Any:
+    """Query the model's tree directly: joblib's wrapper resets the process's warning filters."""
+    direct = copy.copy(model)
+    direct.kneighbors = lambda X, return_distance=True: model._tree.query(
+        X, model.n_neighbors, return_distance
+    )
+    return direct
+
+
+def _kernel_path(problem: Problem, oracle: Oracle) -> Path:
+    from permimp.engine.neighbour_kernel import Training, by_column, tallies
+
+    model, X = problem.model, np.array(problem.X, order="C")
+    training = Training(
+        by_column(model._fit_X),
+        model._y.astype(np.float64),
+        len(getattr(model, "classes_", ())),
+        model.n_neighbors,
+        squared=model.effective_metric_ == "euclidean",
+        weighted=model.weights == "distance",
+    )
+
+    def respond(tile: Tile) -> Answer:
+        totals, ties = tallies(training, X, list(problem.blocks[tile.blocks]), tile)
+        if problem.response is Response.VALUE:
+            return Answer(totals[..., 0], ties > 0)
+        if problem.response is Response.PROBABILITY:
+            return Answer(scored_classes(_shares(totals)), ties > 0)
+        if training.weighted:
+            chosen = first_largest(_shares(totals), WEIGHT_TOLERANCE)
+            return Answer(chosen.response, np.logical_or(ties > 0, np.asarray(chosen.doubts)))
+        # A tie is harmless if the vote stands whoever replaces the tied neighbours.
+        doubts = ties > 0
+        ordered = np.sort(totals[doubts], axis=-1)
+        if training.n_classes > 1:
+            doubts[doubts] = ordered[:, -1] - ordered[:, -2] <= 2 * ties[doubts]
+        return Answer(first_largest(totals).response, doubts)
+
+    def prepare(_: slice) -> Responder:
+        return respond
+
+    n_blocks = max(1, min(len(problem.blocks), 512 // max(1, training.n_classes)))
+    row_seconds = 1e-9 * len(training.targets) * (n_blocks + X.shape[1])
+    rows = min(128, 2**13 // n_blocks, int(0.1 / row_seconds))
+    return Path(prepare, rows, n_blocks, oracle, tolerance=WEIGHT_TOLERANCE * training.weighted)
+
+
+def _shares(votes: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):  # A neighbour at distance zero is asked about anyway.
+        votes /= class_sum(votes)
+    return votes

@@ -1,0 +1,50 @@
+"""What a way of predicting shuffled rows offers to the scheduler."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permimp.engine.oracle import Oracle
+from permimp.engine.problem import Array, Floats, Tile
+from permimp.engine.shuffles import LANES
+
+TILE_ROWS = 128
+"""Errors are added tile by tile, so paths that stand in for each other cut the rows alike."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    response: Array
+    doubts: NDArray[np.bool_] | None = None
+    """Cells in which rounding or a tie could make the model itself answer otherwise."""
+
+
+Responder = Callable[[Tile], Answer]
+
+
+@dataclass(frozen=True)
+class Path:
+    prepare: Callable[[slice], Responder]
+    """Does the work that the tiles of some blocks share."""
+    tile_rows: int
+    tile_blocks: int
+    oracle: Oracle | None = None
+    """Settles doubtful cells. Without one, their whole lines are predicted again."""
+    whole: Callable[[Floats], Array] | None = None
+    """Predicts such a line as the model does, to the bit, but without its input checks."""
+    tolerance: float = 0.0
+    """Probabilities closer than this, relatively, may be in the wrong order."""
+
+
+def stacked_path(oracle: Oracle) -> Path:
+    """The general path: the model predicts every distinct cell."""
+
+    def respond(tile: Tile) -> Answer:
+        response = oracle.ask(tile.cells(np.ones(tile.shape, bool)))
+        return Answer(response.reshape(tile.shape + response.shape[1:]))
+
+    n_lanes = min(oracle.problem.n_repeats + 1, LANES)
+    cells = min(max(4 * oracle.stack_rows, 2**13), 2**16)
+    return Path(lambda _: respond, TILE_ROWS, cells // (TILE_ROWS * n_lanes))

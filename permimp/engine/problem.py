@@ -1,0 +1,125 @@
+"""What is asked of the engine, and the pieces in which it is answered.
+
+A *cell* is one row with one block of columns taken from a donor row. Arrays of cells have the
+axes (rows, blocks, lanes), then classes or outputs where needed, in any memory order.
+A *line* is all the rows of one block and lane: what one score is computed from.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+
+class Response(Enum):
+    """What a scorer needs from the model."""
+
+    VALUE = auto()
+    LABEL = auto()
+    """The position in `classes_`."""
+    PROBABILITY = auto()
+    """One per class; of two classes, only the second."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    model: Any
+    X: Floats
+    blocks: Sequence[Indices]
+    response: Response
+    n_repeats: int
+    expected_calls: int
+    as_input: Callable[[Floats], Any]
+    """Turns rows into the number type, dense or sparse, that the model was given."""
+
+    @cached_property
+    def members(self) -> NDArray[np.bool_]:
+        """Whether each block holds each column."""
+        members = np.zeros((len(self.blocks), self.X.shape[1]), bool)
+        for member, block in zip(members, self.blocks, strict=True):
+            member[block] = True
+        return members
+
+    @cached_property
+    def levels(self) -> Indices:
+        """Per row and block, a code shared by the rows that hold the same values there."""
+        return np.column_stack([distinct_rows(self.X[:, block])[1] for block in self.blocks])
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A list of cells."""
+
+    rows: Indices
+    blocks: Indices
+    donors: Indices
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: Array | slice) -> "Cells":
+        return Cells(self.rows[which], self.blocks[which], self.donors[which])
+
+    def inputs(self, problem: Problem) -> Floats:
+        """The shuffled rows themselves."""
+        return np.where(problem.members[self.blocks], problem.X[self.donors], problem.X[self.rows])
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A box of cells, small enough for memory and for a prompt cancel."""
+
+    rows: slice
+    blocks: slice
+    donors: Indices
+    """Shape (rows, lanes)."""
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        return len(self.donors), self.blocks.stop - self.blocks.start, self.donors.shape[1]
+
+    def cells(self, chosen: NDArray[np.bool_]) -> Cells:
+        rows, blocks, lanes = np.nonzero(chosen)
+        return Cells(rows + self.rows.start, blocks + self.blocks.start, self.donors[rows, lanes])
+
+
+def distinct_rows(values: Floats) -> tuple[Indices, Indices]:
+    """The first of each kind of row, and every row's kind."""
+    if values.shape[1] == 1:
+        keys = values[:, 0]
+    else:
+        keys = np.ascontiguousarray(values).view(f"V{values.itemsize * values.shape[1]}")[:, 0]
+    _, first, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    return first, kinds
+
+
+def slices(length: int, most: int) -> list[slice]:
+    """Cut a range into nearly equal parts of at most `most` items, and at least one."""
+    parts = -(-length // max(1, most))
+    return [slice(length * part // parts, length * (part + 1) // parts) for part in range(parts)]
+
+
+def dense(matrix: Any) -> Array:
+    return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix)
+
+
+def kind_of(estimator: Any) -> str | None:
+    """The name of one of scikit-learn's own classes, without importing the others.
+
+    A subclass has no kind, nor has an instance with a replaced method: it may do anything.
+    """
+    kind = type(estimator)
+    if not kind.__module__.startswith("sklearn.") or ".tests." in kind.__module__:
+        return None
+    replaced = any(
+        hasattr(kind, name) and callable(value) for name, value in vars(estimator).items()
+    )
+    return None if replaced else kind.__name__

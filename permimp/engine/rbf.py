@@ -1,0 +1,201 @@
+"""Decision values of an RBF machine for shuffled rows, from one kernel matrix.
+
+Replacing a row's x by v multiplies its kernel value with a support vector s by
+exp(-gamma * ((v - s)^2 - (x - s)^2)). That factor is the same for all support vectors that
+hold one *level* of the block, and a short power series in s for those near one centre. Either
+way, a few weighted sums of the row's kernel values serve every repeat.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permimp.engine.oracle import Oracle
+from permimp.engine.problem import Floats, Indices, Problem, Tile, distinct_rows, slices
+from permimp.engine.workers import pulse
+
+LARGEST_ARGUMENT = 6.0
+"""Beyond this, the terms of the series cancel and take digits with them."""
+LAST_TERM = 1e-14
+FARTHEST = 300.0
+"""A block may shrink a kernel value by exp(-FARTHEST) and still be divided out again."""
+FLOOR = -400.0
+"""Smaller exponents count for nothing and would make slow, subnormal numbers."""
+FEW_LEVELS = 16
+OUTLIERS = 32
+MOST_LEVELS = 128
+KERNEL_VALUES = 2**21
+
+
+@dataclass(frozen=True)
+class Part:
+    """Support vectors of one class, with their coefficients in the outputs they belong to."""
+
+    vectors: slice
+    outputs: list[int]
+    coefficients: Floats
+    """Shape (vectors, outputs)."""
+
+
+@dataclass(frozen=True)
+class Machine:
+    vectors: Floats
+    gamma: float
+    parts: list[Part]
+    intercepts: Floats
+
+    @cached_property
+    def _centre(self) -> Floats:
+        """Distances from a matrix product lose digits far from the origin."""
+        return np.asarray(self.vectors.mean(axis=0))
+
+    @cached_property
+    def _factors(self) -> Floats:
+        centred = self.vectors - self._centre
+        squares = np.square(centred).sum(axis=1)
+        return self.gamma * np.vstack([2 * centred.T, -squares, -np.ones(len(centred))])
+
+    @cached_property
+    def _reach(self) -> float:
+        return float(-self._factors[-2].min())
+
+    def kernel(self, X: Floats) -> Floats:
+        centred = X - self._centre
+        squares = np.square(centred).sum(axis=1)
+        exponents = np.column_stack([centred, np.ones(len(X)), squares]) @ self._factors
+        if 2 * (self.gamma * squares.max() + self._reach) > -FLOOR:
+            np.maximum(exponents, FLOOR, out=exponents)
+        return np.asarray(np.exp(exponents, out=exponents))
+
+    def decisions(self, X: Floats) -> Floats:
+        result = np.tile(self.intercepts, (len(X), 1))
+        for rows in slices(len(X), max(32, 2**17 // len(self.vectors))):
+            kernel = self.kernel(X[rows])
+            for part in self.parts:
+                result[rows, part.outputs] += kernel[:, part.vectors] @ part.coefficients
+        return result
+
+    def error(self) -> float:
+        """A generous bound on the error of a decision value."""
+        weight = sum(np.abs(part.coefficients).sum() for part in self.parts)
+        return float(1e-12 * (1 + weight + np.abs(self.intercepts).max()) * (1 + self._reach / 100))
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """How one block's factor is written, and the sums that it needs."""
+
+    values: Floats
+    """The block's columns in every test row."""
+    basis: Floats
+    """Shape (support vectors, terms + levels): each sum's weights."""
+    levels: Floats
+    centre: float = 0.0
+    radius: float = 0.0
+    n_terms: int = 0
+
+
+def shuffled_decisions(
+    problem: Problem, machine: Machine, blocks: slice
+) -> Callable[[Tile], Floats]:
+    expansions = [_expand(problem.X, machine, block) for block in problem.blocks[blocks]]
+    bases = [expansion.basis for expansion in expansions if expansion]
+    basis = np.hstack([np.empty((len(machine.vectors), 0)), *bases])
+    weights = [
+        part.coefficients.T[:, :, None] * basis[None, part.vectors] for part in machine.parts
+    ]
+    direct = Oracle(problem, machine.decisions, 3e-9 * len(machine.vectors))
+
+    def decide(tile: Tile) -> Floats:
+        n_rows, n_blocks, n_lanes = tile.shape
+        sums = np.zeros((len(machine.intercepts), basis.shape[1], n_rows))
+        if bases:
+            kernel = machine.kernel(problem.X[tile.rows])
+            for part, weight in zip(machine.parts, weights, strict=True):
+                pulse()
+                sums[part.outputs] += weight.transpose(0, 2, 1) @ kernel[:, part.vectors].T
+
+        result = np.zeros((len(sums), n_blocks, n_lanes, n_rows))
+        out_of_reach = np.ones((n_blocks, n_lanes, n_rows), bool)
+        donors, start = np.ascontiguousarray(tile.donors.T), 0
+        for index, expansion in enumerate(expansions):
+            if expansion:
+                own = sums[:, start : start + expansion.basis.shape[1]]
+                start += own.shape[1]
+                out = result[:, index]
+                out_of_reach[index] = _evaluate(expansion, machine.gamma, own, donors, out)
+        result += machine.intercepts[:, None, None, None]
+
+        decisions, missing = result.transpose(3, 1, 2, 0), out_of_reach.transpose(2, 0, 1)
+        if missing.any():
+            decisions[missing] = direct.ask(tile.cells(missing))
+        return decisions
+
+    return decide
+
+
+def _expand(X: Floats, machine: Machine, block: Indices) -> Expansion | None:
+    """None for a block that has neither few levels nor a single column."""
+    values, support = X[:, block], machine.vectors[:, block]
+    first, kinds = distinct_rows(support)
+    if len(first) <= (FEW_LEVELS if len(block) == 1 else MOST_LEVELS):
+        return Expansion(values, np.eye(len(first))[kinds], support[first])
+    if len(block) > 1:
+        return None
+
+    # A few outliers would stretch the series for everybody, so they become levels.
+    ordered, widest = support[first, 0], 2 * machine.gamma * np.ptp(values)
+    n_inner = len(first)
+    if widest * np.ptp(ordered) / 2 > LARGEST_ARGUMENT:
+        n_inner -= min(OUTLIERS, n_inner // 2)
+    low = int(np.argmin(ordered[n_inner - 1 :] - ordered[: len(first) - n_inner + 1]))
+    centre = (ordered[low] + ordered[low + n_inner - 1]) / 2
+    radius = ordered[low + n_inner - 1] - centre
+    outer = np.r_[:low, low + n_inner : len(first)]
+
+    argument, n_terms = min(widest * radius, LARGEST_ARGUMENT), 1
+    while argument**n_terms / math.factorial(n_terms) > LAST_TERM:
+        n_terms += 1
+    inner = (kinds >= low) & (kinds < low + n_inner)
+    basis = np.empty((n_terms + len(outer), len(support)))
+    basis[0], basis[n_terms:] = inner, outer[:, None] == kinds
+    scaled = inner * (support[:, 0] - centre) / radius
+    for term in range(1, n_terms):
+        basis[term] = basis[term - 1] * scaled / term
+    return Expansion(values, basis.T, ordered[outer, None], centre, radius, n_terms)
+
+
+def _evaluate(
+    expansion: Expansion, gamma: float, sums: Floats, donors: Indices, out: Floats
+) -> NDArray[np.bool_]:
+    """Fill (outputs, lanes, rows), and return the cells that need a direct evaluation."""
+    values = expansion.values[donors]
+    missing = np.zeros(donors.shape, bool)
+    if expansion.n_terms:
+        offsets = values[..., 0] - expansion.centre
+        arguments = 2 * gamma * expansion.radius * (offsets - offsets[0])
+        missing |= np.abs(arguments) > LARGEST_ARGUMENT
+        missing |= gamma * np.square(np.abs(offsets[0]) + expansion.radius) > FARTHEST
+        arguments[missing] = 0
+        for term in reversed(range(expansion.n_terms)):
+            out *= arguments
+            out += sums[:, None, term]
+        exponents = gamma * (offsets[0] - offsets) * (offsets[0] + offsets)
+        out *= np.exp(np.minimum(exponents, FARTHEST))
+
+    if len(expansion.levels):
+        first, kinds = distinct_rows(values.reshape(donors.size, -1))
+        kinds = kinds.reshape(donors.shape)
+        distinct = values.reshape(donors.size, -1)[first]
+        exponents = np.zeros((len(first), len(expansion.levels)))
+        for column, levels in zip(distinct.T, expansion.levels.T, strict=True):
+            exponents -= gamma * np.square(column[:, None] - levels)
+        missing |= exponents[kinds[0]].min(axis=1) < -FARTHEST
+        factors = np.exp(np.maximum(exponents, FLOOR))
+        without_block = sums[:, expansion.n_terms :] / factors[kinds[0]].T
+        out += (without_block.transpose(0, 2, 1) @ factors.T)[:, np.arange(donors.shape[1]), kinds]
+    return missing

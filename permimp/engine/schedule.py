@@ -1,0 +1,130 @@
+"""Turn a path's tiles into scores, in an order that no thread count changes."""
+
+from functools import partial, reduce
+
+import numpy as np
+
+from permimp.engine import auc
+from permimp.engine.oracle import Oracle, model_response, scored_classes
+from permimp.engine.path import Path, Responder
+from permimp.engine.problem import Array, Cells, Floats, Indices, Problem, Tile, slices
+from permimp.engine.scoring import Scorer
+from permimp.engine.workers import Workers, pulse
+
+HELD_PROBABILITIES = 2**24
+SORTED_AT_ONCE = 2**17
+
+
+class Schedule:
+    """Scores one batch of repeats. No scorer stands for AUC, which does not add up over rows."""
+
+    def __init__(
+        self, problem: Problem, y: Array, scorer: Scorer | None, donors: Indices, workers: Workers
+    ) -> None:
+        self.problem = problem
+        self.y = y
+        self.scorer = scorer
+        self.donors = donors
+        self.workers = workers
+        self.scores = np.empty((len(problem.blocks), donors.shape[1]))
+        self.doubtful = np.zeros(self.scores.shape, bool)
+        # The share of the whole call that one block is.
+        self.share = (donors.shape[1] - 1) / problem.n_repeats / len(problem.blocks)
+        if scorer is None:
+            self.positives = scored_classes(y[:, None] == np.arange(y.max() + 1)).T.copy()
+
+    def run(self, path: Path | None) -> Floats:
+        """Shape (blocks, lanes). Without a path, the model predicts every line."""
+        if path is None:
+            self.doubtful[:] = True
+        else:
+            self._run_tiles(path)
+        self._run_lines(path)
+        return self.scores
+
+    def _run_tiles(self, path: Path) -> None:
+        most = path.tile_blocks
+        if self.scorer is None:
+            most = min(most, HELD_PROBABILITIES // (self.donors.size * len(self.positives)))
+        for blocks in slices(len(self.scores), most):
+            respond = partial(self._settled, path.prepare(blocks), path.oracle)
+            parts = slices(len(self.y), path.tile_rows)
+            tiles = [Tile(rows, blocks, self.donors[rows]) for rows in parts]
+            if self.scorer:
+                self._add_up(self.scorer, respond, tiles)
+            else:
+                self._rank(path, respond, tiles)
+
+    def _settled(self, respond: Responder, oracle: Oracle | None, tile: Tile) -> Array:
+        answer = respond(tile)
+        if answer.doubts is not None and answer.doubts.any():
+            if oracle:
+                answer.response[answer.doubts] = oracle.ask(tile.cells(answer.doubts))
+            else:
+                self.doubtful[tile.blocks][answer.doubts.any(axis=0)] = True
+        return answer.response
+
+    def _add_up(self, scorer: Scorer, respond: "partial[Array]", tiles: list[Tile]) -> None:
+        def tally(tile: Tile) -> Array:
+            return scorer.tally(self.y[tile.rows], respond(tile))
+
+        tallies = self.workers.map(tally, tiles, self.share * tiles[0].shape[1])
+        self.scores[tiles[0].blocks] = scorer.finish(self.y, reduce(np.add, tallies))
+
+    def _rank(self, path: Path, respond: "partial[Array]", tiles: list[Tile]) -> None:
+        blocks, (_, n_blocks, n_lanes) = tiles[0].blocks, tiles[0].shape
+        held = np.empty((len(self.positives), n_blocks, n_lanes, len(self.y)))
+
+        def fill(tile: Tile) -> None:
+            held[..., tile.rows] = respond(tile).transpose(3, 1, 2, 0)
+
+        def rank(part: slice) -> tuple[Floats, Array]:
+            lines = held.reshape(len(held), -1, len(self.y))[:, part]
+            return self._areas(lines, path, blocks.start * n_lanes + part.start)
+
+        list(self.workers.map(fill, tiles, 0.8 * self.share * n_blocks))
+        parts = slices(n_blocks * n_lanes, SORTED_AT_ONCE // len(self.y))
+        areas, close = zip(*self.workers.map(rank, parts, 0.2 * self.share * n_blocks), strict=True)
+        self.scores[blocks] = np.concatenate(areas).reshape(n_blocks, n_lanes)
+        self.doubtful[blocks] |= np.concatenate(close).reshape(n_blocks, n_lanes)
+
+    def _areas(self, lines: Floats, path: Path | None, first: int = 0) -> tuple[Floats, Array]:
+        """Mean areas of (classes, lines, rows), and the lines whose near ties stay unsettled."""
+        total, unsettled = np.zeros(lines.shape[1]), np.zeros(lines.shape[1], bool)
+        for output, (values, positive) in enumerate(zip(lines, self.positives, strict=True)):
+            areas, close = auc.areas(values, positive, path.tolerance if path else 0.0)
+            if path and path.oracle and close.any():
+                values = values[close]
+                tied, rows, runs = auc.near_ties(values, positive, path.tolerance)
+                blocks, lanes = divmod(first + np.flatnonzero(close)[tied], self.donors.shape[1])
+                cells = Cells(rows, blocks, self.donors[rows, lanes])
+                values[tied, rows] = auc.settle(
+                    values[tied, rows], cells, runs, output, path.oracle
+                )
+                areas[close] = auc.areas(values, positive, 0.0)[0]
+            else:
+                unsettled |= close
+            total += areas
+        return total / len(lines), unsettled
+
+    def _run_lines(self, path: Path | None) -> None:
+        """Repeat scikit-learn's own calls: each row in its place, in the same memory order."""
+        X = self.problem.X
+        respond = path.whole if path and path.whole else partial(model_response, self.problem)
+
+        def run(block: int) -> None:
+            columns, lanes = self.problem.blocks[block], np.flatnonzero(self.doubtful[block])
+            shuffled, original, responses = X.copy(order="K"), X[:, columns], []
+            for lane in lanes:
+                pulse()
+                shuffled[:, columns] = original[self.donors[:, lane]]
+                responses.append(respond(shuffled).copy())
+            stacked = np.stack(responses)
+            if self.scorer:
+                tally = self.scorer.tally(self.y, stacked.T[:, None])
+                self.scores[block, lanes] = self.scorer.finish(self.y, tally)[0]
+            else:
+                self.scores[block, lanes] = self._areas(stacked.transpose(2, 0, 1), None)[0]
+
+        blocks = np.flatnonzero(self.doubtful.any(axis=1)).tolist()
+        list(self.workers.map(run, blocks, 0.0 if path else self.share * len(blocks)))

@@ -1,0 +1,154 @@
+"""libsvm's machines, bare or calibrated: from one-against-one decisions to the response."""
+
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from permimp.engine import linear, rbf
+from permimp.engine.decisions import class_sum, first_largest, quick_expit
+from permimp.engine.oracle import Oracle, model_response
+from permimp.engine.path import Answer, Path, Responder, stacked_path
+from permimp.engine.problem import Floats, Problem, Response, dense, kind_of
+from permimp.engine.shuffles import LANES
+
+KINDS = {"SVC", "NuSVC", "SVR", "NuSVR"}
+WEIGHT_VALUES = 2**23
+TYPICAL_TERMS = 32
+
+
+def serves(model: Any) -> bool:
+    machine = _machine_of(model)
+    return (
+        kind_of(machine) in KINDS
+        and hasattr(machine, "support_")
+        and machine.kernel in ("rbf", "linear", "poly", "sigmoid")
+    )
+
+
+def _machine_of(model: Any) -> Any:
+    calibrated = getattr(model, "calibrated_classifiers_", [])
+    if kind_of(model) == "CalibratedClassifierCV" and len(calibrated) == 1:
+        return calibrated[0].estimator
+    return model
+
+
+def path_for(problem: Problem) -> Path:
+    fitted = _machine_of(problem.model)
+    n_vectors = len(fitted.support_)
+    row_seconds = 1e-6 + n_vectors * (10 + problem.X.shape[1] / 3) * 1e-9
+    oracle = Oracle(problem, partial(model_response, problem), row_seconds)
+    if not _has_fast_path(problem, fitted):
+        return stacked_path(oracle)
+
+    machine = _read(fitted)
+    n_outputs = len(machine.intercepts)
+    if fitted.kernel == "linear":
+        weights = np.zeros((n_outputs, problem.X.shape[1]))
+        for part in machine.parts:
+            weights[part.outputs] += part.coefficients.T @ machine.vectors[part.vectors]
+        sizes = sum(
+            np.abs(part.coefficients).sum(axis=1) @ np.abs(machine.vectors[part.vectors])
+            for part in machine.parts
+        )
+        error = linear.decision_error(problem.X, np.atleast_2d(sizes), machine.intercepts)
+        shuffled = partial(linear.shuffled_decisions, problem, weights, machine.intercepts)
+        rows, blocks = linear.tile_size(problem, n_outputs)
+    else:
+        error = machine.error()
+        shuffled = partial(rbf.shuffled_decisions, problem, machine)
+        per_block = n_vectors * len(machine.parts[0].outputs) * TYPICAL_TERMS
+        blocks = max(1, min(len(problem.blocks), 64, WEIGHT_VALUES // per_block))
+        by_memory = min(rbf.KERNEL_VALUES // n_vectors, 2**21 // (blocks * LANES * n_outputs))
+        rows = min(256, max(16, by_memory))
+
+    calibrators = []
+    if fitted is not problem.model:
+        calibrators = problem.model.calibrated_classifiers_[0].calibrators
+    slope = max((abs(calibrator.a_) for calibrator in calibrators), default=0.0)
+    tolerance = 4 * error * (1 + slope)
+
+    def answer(decisions: Floats) -> Answer:
+        if problem.response is Response.VALUE:
+            return Answer(decisions[..., 0])
+        doubts = np.asarray((np.abs(decisions) <= error).any(axis=-1))
+        if not calibrators:
+            return Answer(first_largest(_votes(decisions, len(fitted.classes_))).response, doubts)
+        probabilities = _calibrated(decisions, calibrators)
+        if problem.response is Response.PROBABILITY:
+            return Answer(probabilities, doubts if n_outputs > 1 else None)
+        if n_outputs == 1:
+            probabilities = np.concatenate([1 - probabilities, probabilities], axis=-1)
+        chosen = first_largest(probabilities, tolerance)
+        return Answer(chosen.response, np.logical_or(doubts, np.asarray(chosen.doubts)))
+
+    def prepare(part: slice) -> Responder:
+        decide = shuffled(part)
+        return lambda tile: answer(decide(tile))
+
+    return Path(prepare, rows, blocks, oracle, tolerance=tolerance)
+
+
+def _has_fast_path(problem: Problem, fitted: Any) -> bool:
+    if fitted.kernel not in ("rbf", "linear") or not len(fitted.support_):
+        return False
+    if not np.abs(problem.X).max() < 1e100:
+        return False
+    if fitted is problem.model:
+        return problem.response is not Response.PROBABILITY and not getattr(fitted, "break_ties", 0)
+    return bool(
+        problem.model.calibrated_classifiers_[0].method == "sigmoid"
+        and fitted.decision_function_shape == "ovr"
+        and np.array_equal(fitted.classes_, problem.model.classes_)
+    )
+
+
+def _read(fitted: Any) -> rbf.Machine:
+    """libsvm's own signs: a positive decision is a vote for the first class of a pair."""
+    coefficients = dense(fitted._dual_coef_).T
+    parts = [rbf.Part(slice(None), [0], coefficients)]
+    if len(getattr(fitted, "classes_", ())) > 2:
+        pairs = list(combinations(range(len(fitted.classes_)), 2))
+        ends = np.cumsum(fitted.n_support_)
+        spans = [slice(end - n, end) for end, n in zip(ends, fitted.n_support_, strict=True)]
+        parts = [
+            rbf.Part(span, [i for i, pair in enumerate(pairs) if label in pair], coefficients[span])
+            for label, span in enumerate(spans)
+        ]
+    return rbf.Machine(dense(fitted.support_vectors_), fitted._gamma, parts, fitted._intercept_)
+
+
+def _per_class(decisions: Floats, n_classes: int, dtype: type) -> Floats:
+    return np.moveaxis(
+        np.array([np.zeros_like(decisions[..., 0], dtype) for _ in range(n_classes)]), 0, -1
+    )
+
+
+def _votes(decisions: Floats, n_classes: int) -> Floats:
+    votes = _per_class(decisions, n_classes, np.uint16)
+    for output, (first, second) in enumerate(combinations(range(n_classes), 2)):
+        wins = decisions[..., output] > 0
+        votes[..., first] += wins
+        votes[..., second] += ~wins
+    return votes
+
+
+def _calibrated(decisions: Floats, calibrators: list[Any]) -> Floats:
+    """Sigmoids of `decision_function`: for several classes, votes plus squeezed confidences."""
+    n_classes = len(calibrators)
+    if n_classes == 1:
+        values = -decisions
+    else:
+        values = _per_class(decisions, n_classes, np.float64)
+        for output, (first, second) in enumerate(combinations(range(n_classes), 2)):
+            values[..., first] += decisions[..., output]
+            values[..., second] -= decisions[..., output]
+        values /= 3 * (np.abs(values) + 1)
+        values += _votes(decisions, n_classes)
+    values *= [-calibrator.a_ for calibrator in calibrators]
+    values -= [calibrator.b_ for calibrator in calibrators]
+    probabilities = quick_expit(values)
+    if n_classes > 1:
+        probabilities /= class_sum(probabilities)
+    return probabilities

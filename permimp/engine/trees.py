@@ -1,0 +1,121 @@
+"""Forests, gradient boosting and single trees: sums of leaf values."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from permimp.engine.compiled import worth_loading
+from permimp.engine.decisions import first_largest, softmax
+from permimp.engine.oracle import Oracle, model_response, scored_classes
+from permimp.engine.path import TILE_ROWS, Answer, Path, Responder, stacked_path
+from permimp.engine.problem import Array, Floats, Problem, Response, Tile, kind_of
+
+SINGLE = {"DecisionTreeClassifier", "DecisionTreeRegressor"}
+FORESTS = {"RandomForestClassifier", "RandomForestRegressor"}
+FORESTS |= {"ExtraTreesClassifier", "ExtraTreesRegressor"}
+BOOSTED = {"GradientBoostingClassifier", "GradientBoostingRegressor"}
+STEP_SECONDS = 2e-9
+"""The rough cost of one row at one node, in scikit-learn."""
+
+
+def serves(model: Any) -> bool:
+    kind = kind_of(model)
+    if kind in BOOSTED:
+        return hasattr(model, "estimators_") and model.init in (None, "zero")
+    return kind in SINGLE | FORESTS and getattr(model, "n_outputs_", None) == 1
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    problem: Problem
+    trees: list[Any]
+    boosted: bool
+
+    def finish(self, sums: Floats) -> Array:
+        """scikit-learn's own steps from the sums to the response, in place."""
+        model, response = self.problem.model, self.problem.response
+        if not self.boosted:
+            if response is Response.PROBABILITY:
+                sums = scored_classes(sums)
+            # Dividing can make two sums equal, so it also comes before picking a class.
+            sums /= len(self.trees)
+        if response is Response.VALUE:
+            return sums[..., 0]
+        binary = self.boosted and sums.shape[-1] == 1
+        if response is Response.LABEL:
+            return (sums[..., 0] >= 0).view(np.uint8) if binary else first_largest(sums).response
+        if binary:
+            return np.asarray(expit(2 * sums if model.loss == "exponential" else sums))
+        return softmax(sums) if self.boosted else sums
+
+    def predict_forest(self, X: Floats) -> Array:
+        """A forest's own `predict` adds in no fixed order if it has several jobs."""
+        rows = X.astype(np.float32, order="C")
+        sums = np.zeros((len(X), self.trees[0].max_n_classes))
+        for tree in self.trees:
+            sums += tree.predict(rows)
+        return self.finish(sums)
+
+
+def path_for(problem: Problem) -> Path | None:
+    model = problem.model
+    boosted = kind_of(model) in BOOSTED
+    members = np.ravel(model.estimators_) if boosted else getattr(model, "estimators_", [model])
+    ensemble = Ensemble(problem, [member.tree_ for member in members], boosted)
+    complete = bool(max(problem.X.max(), -problem.X.min()) <= np.finfo(np.float32).max)
+    if not complete:
+        model_response(problem, problem.X)  # Raises unless the model accepts these blanks.
+
+    depth = 1 + np.log2(max(tree.node_count for tree in ensemble.trees))
+    row_seconds = STEP_SECONDS * len(ensemble.trees) * depth * (0.5 if boosted else 1)
+    seconds = row_seconds * len(problem.X) * len(problem.blocks) * problem.n_repeats
+    if complete and worth_loading("tree_kernel", seconds, problem.expected_calls):
+        path = _kernel_path(ensemble, row_seconds)
+        if path:
+            return path
+    respond = partial(model_response, problem) if boosted else ensemble.predict_forest
+    return stacked_path(Oracle(problem, respond, row_seconds))
+
+
+def _kernel_path(ensemble: Ensemble, row_seconds: float) -> Path | None:
+    from permimp.engine.tree_kernel import flatten, leaf_sums
+
+    problem, model, trees = ensemble.problem, ensemble.problem.model, ensemble.trees
+    X = problem.X.astype(np.float32, order="C")
+    if not ensemble.boosted:
+        flat, start, scale = (
+            flatten(trees, [0] * len(trees), 1.0),
+            np.zeros(trees[0].max_n_classes),
+            1.0,
+        )
+    else:
+        # scikit-learn's compiler decides whether the learning rate and the sum round once or twice.
+        start, rate = (
+            model._raw_predict_init(X[:1])[0].astype(np.float64),
+            float(model.learning_rate),
+        )
+        outputs = list(range(len(start))) * len(model.estimators_)
+        n_rows = min(len(X), 32)
+        sample = Tile(slice(0, n_rows), slice(0, 1), np.arange(n_rows)[:, None])
+        expected = model._raw_predict(X[:n_rows])
+        for factor, scale in ((rate, 1.0), (1.0, rate)):
+            flat = flatten(trees, outputs, factor)
+            found = leaf_sums(flat, X, problem.members[:1], sample, start, scale, n_rows)
+            if np.array_equal(found[:, 0, 0], expected):
+                break
+        else:
+            return None
+
+    n_blocks = max(1, min(len(problem.blocks), 1024 // len(start)))
+    batch = 32
+
+    def prepare(blocks: slice) -> Responder:
+        members = problem.members[blocks]
+        return lambda tile: Answer(
+            ensemble.finish(leaf_sums(flat, X, members, tile, start, scale, batch))
+        )
+
+    return Path(prepare, TILE_ROWS, n_blocks)

@@ -1,0 +1,128 @@
+"""Threads, progress and cancelling, and the limits that keep results the same for any of them."""
+
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+REPORT_SECONDS = 0.02
+
+
+@cache
+def _pools() -> dict[str, Any]:
+    """Finding the loaded libraries takes milliseconds, so it is done once."""
+    controller = ThreadpoolController()
+    return {api: controller.select(user_api=api) for api in ("blas", "openmp")}
+
+
+def one_openmp_thread() -> AbstractContextManager[Any]:
+    """scikit-learn breaks ties between neighbours differently on several threads."""
+    limit: AbstractContextManager[Any] = _pools()["openmp"].limit(limits=1)
+    return limit
+
+
+class _OneBlasThread:
+    """The limit is process-wide, so it lasts from the first caller's entry to the last's exit."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._callers = 0
+        self._limit: Any = None
+
+    def __enter__(self) -> None:
+        blas = _pools()["blas"]
+        with self._lock:
+            if not self._callers and any(pool["num_threads"] != 1 for pool in blas.info()):
+                self._limit = _on_own_thread(lambda: blas.limit(limits=1))
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers and self._limit:
+                _on_own_thread(self._limit.restore_original_limits)
+                self._limit = None
+
+
+def _on_own_thread(action: Callable[[], Result]) -> Result:
+    """While the thread that set a BLAS limit lives, threadpoolctl lets no other lift it."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(action).result()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()
+
+
+class Workers:
+    """The threads of one call. The first exception, from anywhere, stops them all."""
+
+    def __init__(self, jobs: int, on_progress: Callable[[float], None] | None) -> None:
+        self._pool = ThreadPoolExecutor(jobs, "permimp") if jobs > 1 else None
+        self._on_progress = on_progress
+        self._lock = threading.Lock()
+        self._done = 0.0
+        self._reported_at = -REPORT_SECONDS
+        self._failure: BaseException | None = None
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        token = _WORKERS.set(self)
+        # scikit-learn swaps the warning filters in every call; overlapping calls leave strays.
+        filters = warnings.catch_warnings() if self._pool else nullcontext()
+        with _ONE_BLAS_THREAD, one_openmp_thread(), filters:
+            try:
+                yield
+            except BaseException as failure:
+                self._failure = failure
+                raise
+            finally:
+                _WORKERS.reset(token)
+                if self._pool:
+                    self._pool.shutdown(cancel_futures=True)
+        if self._on_progress:
+            self._on_progress(1.0)
+
+    def map(
+        self, task: Callable[[Item], Result], items: Sequence[Item], share: float
+    ) -> Iterator[Result]:
+        """Results in the items' order. Together the tasks make up `share` of the whole call."""
+
+        def run(item: Item) -> Result:
+            _WORKERS.set(self)
+            self.advance(0.0)
+            result = task(item)
+            self.advance(share / len(items))
+            return result
+
+        return self._pool.map(run, items) if self._pool and len(items) > 1 else map(run, items)
+
+    def advance(self, share: float) -> None:
+        with self._lock:
+            if self._failure:
+                raise self._failure
+            self._done += share
+            if self._on_progress and time.monotonic() - self._reported_at >= REPORT_SECONDS:
+                self._reported_at = time.monotonic()
+                try:
+                    self._on_progress(min(self._done, 1.0))
+                except BaseException as failure:
+                    self._failure = failure
+                    raise
+
+
+_WORKERS: ContextVar[Workers] = ContextVar("workers")
+
+
+def pulse() -> None:
+    """Give the caller a chance to cancel from within a long task."""
+    _WORKERS.get().advance(0.0)

@@ -1,0 +1,15 @@
+import pytest
+
+from permimp.engine import neighbours, trees
+
+
+@pytest.fixture
+def use_kernels(monkeypatch):
+    """Switch the numba kernels on or off, whatever the job's size."""
+
+    def switch(on):
+        for family in (trees, neighbours):
+            monkeypatch.setattr(family, "worth_loading", lambda *_: on)
+        monkeypatch.setattr(neighbours, "LOAD_SECONDS", 0 if on else float("inf"))
+
+    return switch

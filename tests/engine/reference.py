@@ -1,0 +1,104 @@
+"""Test tables and models, and scikit-learn's answers for them on one thread."""
+
+import numpy as np
+import pandas as pd
+from numpy.testing import assert_allclose
+from sklearn import ensemble, inspection, linear_model, neighbors, svm
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.metrics import get_scorer
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.tables import MAKERS
+from permimp.engine.importance import block_importances
+from permimp.engine.workers import _pools
+
+FAMILIES = ["forest", "boosting", "svm", "knn", "linear"]
+REGRESSION = ["r2", "neg_root_mean_squared_error", "neg_mean_absolute_error"]
+CLASSIFICATION = ["accuracy", "f1_macro", "f1_weighted", "roc_auc_ovr"]
+
+
+def make_model(family, scoring, **settings):
+    regressor, classifier, defaults = {
+        "forest": (
+            ensemble.RandomForestRegressor,
+            ensemble.RandomForestClassifier,
+            {"n_estimators": 7, "random_state": 0},
+        ),
+        "boosting": (
+            ensemble.GradientBoostingRegressor,
+            ensemble.GradientBoostingClassifier,
+            {"n_estimators": 12, "random_state": 0},
+        ),
+        "svm": (svm.SVR, svm.SVC, {}),
+        "knn": (neighbors.KNeighborsRegressor, neighbors.KNeighborsClassifier, {}),
+        "linear": (linear_model.Ridge, linear_model.LogisticRegression, {"max_iter": 5000}),
+    }[family]
+    model = (regressor if scoring in REGRESSION else classifier)(**defaults | settings)
+    if family == "svm" and scoring == "roc_auc_ovr":
+        return CalibratedClassifierCV(model, cv=2, ensemble=False)
+    return model
+
+
+def make_case(model, kind, scoring, *, features=6, classes=3, test_rows=67, scaled=True, seed=0):
+    """Fit the model; return the encoded test rows, their targets and one block per feature."""
+    table = MAKERS[kind](200 + test_rows, features, 0 if scoring in REGRESSION else classes, seed)
+    encoded = pd.get_dummies(table.features, prefix_sep="=")
+    owners = np.array([name.split("=")[0] for name in encoded])
+    X = encoded.to_numpy(float)
+    X = np.ascontiguousarray(StandardScaler().fit(X[:200]).transform(X) if scaled else X)
+    model.fit(X[:200], table.target[:200])
+    blocks = [np.flatnonzero(owners == name).tolist() for name in table.features]
+    return X[200:], table.target[200:], blocks
+
+
+def one_thread():
+    return _pools()["openmp"].limit(limits=1)
+
+
+class _Lookup:
+    """Rebuilds rows from one donor number per block, so that scikit-learn shuffles blocks."""
+
+    def __init__(self, model, X, blocks, scoring):
+        self.model, self.X, self.blocks, self.scorer = model, X, blocks, get_scorer(scoring)
+
+    def fit(self):
+        raise NotImplementedError
+
+    def score(self, donors, y):
+        rows = self.X.copy(order="K")
+        for block, column in zip(self.blocks, donors.T, strict=True):
+            if (column != np.arange(len(rows))).any():
+                rows[:, block] = self.X[column][:, block]
+        return self.scorer(self.model, rows, y)
+
+
+def expected(model, X, y, blocks, scoring, n_repeats, seed=3):
+    lookup = _Lookup(model, X, blocks, scoring)
+    donors = np.repeat(np.arange(len(X))[:, None], len(blocks), axis=1)
+    with one_thread():
+        result = inspection.permutation_importance(
+            lookup, donors, y, n_repeats=n_repeats, random_state=seed
+        )
+        return lookup.score(donors, y), result.importances
+
+
+def measure(model, X, y, blocks, scoring, n_repeats=3, **options):
+    return block_importances(
+        model, X, y, blocks=blocks, scoring=scoring, n_repeats=n_repeats, random_state=3, **options
+    )
+
+
+def assert_close(found, wanted):
+    assert_allclose(found, wanted, rtol=1e-9, atol=1e-9)
+
+
+def assert_exact(use_kernels, model, X, y, blocks, scoring, n_repeats=3):
+    """Equal to scikit-learn with and without the kernels, and X is left alone."""
+    baseline, values = expected(model, X, y, blocks, scoring, n_repeats)
+    X = X.view()
+    X.flags.writeable = False
+    for on in (True, False):
+        use_kernels(on)
+        found = measure(model, X, y, blocks, scoring, n_repeats)
+        assert_close(found.baseline, baseline)
+        assert_close(found.values, values)
