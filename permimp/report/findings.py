@@ -141,7 +141,7 @@ def find(results: Results) -> Findings:
         split_beats_chance=_skill(run, run.baseline_score, run.chance_score) > ROUNDING,
         beats_chance=not results.fired("no_better_than_chance"),
         score_out_of_bounds=_out_of_bounds(run),
-        modest=_skill(run, *_deciding_scores(run)) < _MODEST,
+        modest=_is_modest(run),
         interval_and_p_differ=any(
             row.stability and row.supported != (row.stability.low > 0) for row in ranking
         ),
@@ -244,10 +244,12 @@ def _tangles(results: Results, top: Sequence[Standing]) -> Iterator[tuple[str, .
     return (tuple(top[member].name for member in members) for members in sorted(found))
 
 
-def _deciding_scores(run: Run) -> tuple[float, float]:
+def _is_modest(run: Run) -> bool:
+    score, chance = run.baseline_score, run.chance_score
     if run.cv_score and run.cv_chance is not None:
-        return run.cv_score.mean, run.cv_chance
-    return run.baseline_score, run.chance_score
+        score, chance = run.cv_score.mean, run.cv_chance
+    # A drifting target puts R²'s chance level far below 0, which would flatter any model.
+    return _skill(run, score, max(chance, 0)) < _MODEST
 
 
 def _out_of_bounds(run: Run) -> bool:
