@@ -20,6 +20,9 @@ from permimp.setup_sheet.rows import FIELDS, ROLES, SETUP_SHEET, SHEET_OPTIONS, 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_TOP = 4
+FIRST_ROLE_CELL = f"B{_TOP + 1}"
+
 _WIDTHS = dict(zip("ABCDEFGHI", (26, 29, 11, 9, 14, 24, 11, 12, 44), strict=True))
 _TO_FILL_IN = ("role", "group", "label", "unit")
 _BLUE = "1F4E79"
@@ -61,11 +64,11 @@ def write_setup_workbook(
     title.font = Font(name="Calibri", size=15, bold=True, color=_BLUE)
     _put(sheet, 2, 1, say("setup.instructions", lang)).font = _QUIET
     rows = list(_column_rows(proposal, options, kept))
-    _write_columns(sheet, 4, rows, proposal.columns, lang)
+    _write_columns(sheet, _TOP, rows, proposal.columns, lang)
     values = {name: _shown(getattr(options, name), lang) for name in SHEET_OPTIONS}
     values["sheet"] = table.sheet
     values |= {row.name: row.value for row in kept.options if row.name in values}
-    _write_options(sheet, len(rows) + 6, values, lang)
+    _write_options(sheet, _TOP + len(rows) + 2, values, lang)
     book.save(path)
 
 

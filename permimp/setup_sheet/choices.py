@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -35,7 +35,7 @@ def with_setup(grid: Grid, flags: Mapping[str, Any]) -> dict[str, Any]:
     }
     columns = _columns_under(setup, given)
     options = [row for row in setup.options if row.name not in given or row.name == "param"]
-    chosen, problems = _option_choices(options)
+    chosen, problems = option_choices(options)
     if problems := _role_problems(columns) + problems:
         raise InputError(*problems)
     for name in _outdated(setup, chosen, given):
@@ -69,7 +69,8 @@ def _placed(cell: str, problem: Message) -> Message:
     return Message("setup.at", facts, cell=(SETUP_SHEET, cell))
 
 
-def _option_choices(rows: list[OptionRow]) -> tuple[dict[str, Any], list[Message]]:
+def option_choices(rows: Iterable[OptionRow]) -> tuple[dict[str, Any], list[Message]]:
+    """The values that are valid, and what is wrong with the others."""
     chosen: dict[str, Any] = {}
     problems = []
     for row in rows:

@@ -64,7 +64,7 @@ def read_setup(grid: Grid) -> Setup:
     letter = chr(ord("A") - 1 + grid.first_column + position["role"])
     columns, options = [], []
     for number, cells in enumerate(grid.rows, start=grid.first_row):
-        text = {field: _text(cells[at]) for field, at in position.items() if at < len(cells)}
+        text = {field: cell_text(cells[at]) for field, at in position.items() if at < len(cells)}
         name, role, proposed = (text.get(field, "") for field in ("name", "role", "proposed"))
         cell = f"{letter}{number}"
         if name.startswith("--") and not proposed:
@@ -83,13 +83,13 @@ def codes(area: str, names: Iterable[str]) -> dict[str, str]:
 
 def _header(grid: Grid, fields: dict[str, str]) -> dict[str, int]:
     for cells in grid.rows:
-        found = {fields.get(_text(cell).casefold(), ""): at for at, cell in enumerate(cells)}
+        found = {fields.get(cell_text(cell).casefold(), ""): at for at, cell in enumerate(cells)}
         if {"name", "role", "proposed"} <= found.keys():
             return found
     raise refuse("setup.no_header", sheet=SETUP_SHEET)
 
 
-def _text(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
     # A spreadsheet hands every number over as a float.
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)

@@ -1,0 +1,58 @@
+"""xlwings, and the few things that it leaves to COM on Windows and to AppleScript on the Mac."""
+
+import atexit
+import sys
+from pathlib import Path
+from typing import Any
+
+import xlwings
+
+from permimp.messages import refuse
+
+__all__ = ["xlwings"]
+
+# When Python exits, xlwings kills every Excel that shows no workbook (Windows), or runs whichever
+# macro is called CleanUp (Mac). Neither is ours to do.
+for _engine in ("xlwings._xlwindows", "xlwings._xlmac"):
+    if _engine in sys.modules:
+        atexit.unregister(sys.modules[_engine].cleanup)
+
+
+def is_mac() -> bool:
+    return sys.platform == "darwin"
+
+
+def connect(hwnd: int | None = None) -> Any:
+    """The Excel that owns the window, or else the foremost one."""
+    if hwnd:
+        return xlwings.App(impl=xlwings._xlwindows.App(xl=hwnd))
+    app = xlwings.apps.active
+    if app is None:
+        raise refuse("excel.not_running")
+    return app
+
+
+def local_path(book: Any) -> Path | None:
+    """None for a workbook that was never saved, or that lives only on OneDrive or SharePoint."""
+    try:
+        path = Path(book.fullname)
+    except (xlwings.XlwingsError, OSError):
+        return None
+    return path if path.is_absolute() and path.is_file() else None
+
+
+def is_saved(book: Any) -> bool:
+    return bool(book.api.saved.get() if is_mac() else book.api.Saved)
+
+
+def is_protected(book: Any) -> bool:
+    return bool(book.api.protect_structure.get() if is_mac() else book.api.ProtectStructure)
+
+
+def plain_values(cells: Any) -> Any:
+    """Without the currency and date types."""
+    return cells.api.value2.get() if is_mac() else cells.api.Value2
+
+
+def evaluate(app: Any, formula: str) -> Any:
+    return app.api.evaluate(name=formula) if is_mac() else app.api.Evaluate(formula)

@@ -1,0 +1,149 @@
+"""The worksheet functions. xlwings runs them, on Windows only, in a Python that stays alive."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from permimp.analysis.cost import estimated_seconds
+from permimp.data.dataset import build_dataset
+from permimp.data.load import load_table
+from permimp.data.records import CellError, Grid, Table
+from permimp.excel import home
+from permimp.excel.desktop import xlwings
+from permimp.excel.live import Area, as_cell, as_rows, read_grid
+from permimp.excel.signature import MAIN_OPTIONS
+from permimp.excel.study import fingerprint
+from permimp.messages import InputError, Language, refuse, say
+from permimp.options import OPTIONS, Options, flag, parse_options
+from permimp.output import layout
+from permimp.results import Results
+from permimp.setup_sheet.rows import cell_text
+from permimp.workflow.run import analyze_table
+
+Cells = list[list[Any]]
+
+# Excel is frozen meanwhile, and xlwings' server gives up after about 90 seconds.
+_MOST_SECONDS = 30
+_MOST_FITS = 16
+_fits: dict[str, Results] = {}
+
+
+def _importance(results: Results) -> Cells:
+    header = layout.IMPORTANCE.header(results.options.lang)
+    return [header, *([row.feature, row.mean, row.std, row.rank] for row in results.importance)]
+
+
+def _metrics(results: Results) -> Cells:
+    header = layout.METRICS.header(results.options.lang)
+    return [header, *([key, value] for key, value in results.metrics.items())]
+
+
+def _summary(results: Results) -> Cells:
+    from permimp.report.summary import summary_paragraph
+
+    return [[summary_paragraph(results)]]
+
+
+BODIES: dict[str, Callable[[Results], Cells]] = {
+    "PERMIMP": _importance,
+    "PERMIMP_METRICS": _metrics,
+    "PERMIMP_SUMMARY": _summary,
+}
+
+
+class _AsGiven:
+    """A converter that leaves a range a range, and any other value as COM gave it."""
+
+    @staticmethod
+    def reader(options: Any) -> Callable[[Any], None]:
+        def read(context: Any) -> None:
+            if context.range is not None:
+                context.value = context.range
+
+        return read
+
+
+def call(*arguments: Any) -> Cells:
+    """What addin/PermimpFunctions.bas calls: a function's name, the language, its arguments."""
+    function, lang, data, *given = arguments
+    try:
+        options = _options(lang, given)
+        lang = options.lang
+        table = load_table(_grid(data), options)
+        return BODIES[function](_fit(table, options, needs_folds=function == "PERMIMP_SUMMARY"))
+    except InputError as error:
+        return [[f"permimp: {error.problems[0].words(lang)}"]]
+    except Exception as error:
+        home.log_fault()
+        return [[say("excel.function.fault", lang, error=repr(error), log=str(home.log_path()))]]
+
+
+# These replace the converters that xlwings would make of the annotations.
+xlwings.func(xlwings.arg("*arguments", _AsGiven)(xlwings.ret("raw")(call)))
+
+
+def _fit(table: Table, options: Options, *, needs_folds: bool) -> Results:
+    """Equal calls share one fit, whichever function makes them."""
+    dataset = build_dataset(table, options)
+    if not needs_folds and estimated_seconds(dataset, options) > _MOST_SECONDS:
+        # The hold-out numbers do not depend on either.
+        options = options.model_copy(update={"cv_repeats": 0, "compare": False})
+    if (seconds := estimated_seconds(dataset, options)) > _MOST_SECONDS:
+        raise refuse("excel.function.too_large", seconds=seconds)
+    key = ascii((fingerprint(table, options), options.lang, options.label, options.unit))
+    results = _fits.pop(key, None) or analyze_table(table, options).without_rows()
+    _fits[key] = results
+    if len(_fits) > _MOST_FITS:
+        del _fits[next(iter(_fits))]
+    return results
+
+
+def _grid(argument: Any) -> Grid:
+    if isinstance(argument, xlwings.Range):
+        if "," in argument.address:
+            raise refuse("excel.function.scattered")
+        return read_grid(argument.sheet, Area.parse(argument.address))
+    return Grid([[as_cell(value) for value in row] for row in as_rows(argument)])
+
+
+def _texts(name: str, argument: Any) -> list[list[str]]:
+    """An argument's rows, without the blank cells."""
+    rows = [[cell for cell in row if cell is not None] for row in _grid(argument).rows]
+    if errors := [cell for row in rows for cell in row if isinstance(cell, CellError)]:
+        raise refuse("excel.function.error_value", name=name, value=str(errors[0]))
+    return [[cell_text(cell) for cell in row] for row in rows if row]
+
+
+def _options(lang: Language, given: Sequence[Any]) -> Options:
+    *main, further = given
+    pairs = [
+        (name, text)
+        for name, argument in zip(MAIN_OPTIONS, main, strict=True)
+        for row in _texts(name, argument)
+        for text in row
+    ]
+    values: dict[str, Any] = {}
+    for name, text in [*pairs, *_further_options(further)]:
+        meta = OPTIONS.get(name)
+        if meta and meta.scope in ("machine", "excel"):
+            raise refuse("excel.function.not_here", flag=flag(name))
+        if meta and meta.repeatable:
+            values.setdefault(name, []).append(text)
+        elif values.setdefault(name, text) != text:
+            raise refuse("excel.function.twice", name=name)
+    if "target" not in values:
+        raise refuse("excel.function.no_target")
+    return parse_options({"lang": lang, **values})
+
+
+def _further_options(argument: Any) -> Iterator[tuple[str, str]]:
+    """From "missing=drop; exclude=a,b", or from rows of a name and a value."""
+    for row in _texts("options", argument):
+        settings = (
+            re.split("[;；\n]", row[0]) if len(row) == 1 else [f"{row[0]}={v}" for v in row[1:]]
+        )
+        for setting in filter(str.strip, settings):
+            name, *value = re.split("[=＝]", setting, maxsplit=1)
+            if not value:
+                raise refuse("excel.function.not_a_pair", text=setting.strip())
+            yield name.strip(" -").lower().replace("-", "_"), value[0].strip()

@@ -1,0 +1,178 @@
+"""Reads a sheet of an open workbook into the Grid that its saved file would give."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from openpyxl.styles.numbers import is_date_format
+from openpyxl.utils import get_column_letter, range_boundaries
+
+from permimp.data.records import CellError, Grid
+from permimp.excel import desktop
+from permimp.messages import refuse
+from permimp.progress import Progress, no_progress
+
+_LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
+_MOST_CELLS = 50_000_000
+# Excel is frozen during each call, and an Apple event times out after a minute.
+_CELLS_PER_CALL = 100_000
+# COM gives an error cell as the integer 0x800A0000 + Excel's number for the error.
+_COM_ERROR = 0x800A0000 - 2**32
+_ERRORS = {
+    2000: "#NULL!",
+    2007: "#DIV/0!",
+    2015: "#VALUE!",
+    2023: "#REF!",
+    2029: "#NAME?",
+    2036: "#NUM!",
+    2042: "#N/A",
+    2045: "#SPILL!",
+    2050: "#CALC!",
+}
+_PLAIN = frozenset({float, bool, type(None)})
+
+
+class Area(NamedTuple):
+    """A rectangle of a sheet, counted from 1, ends included."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @classmethod
+    def parse(cls, address: str) -> "Area":
+        """Also whole columns and rows. Raises ValueError."""
+        left, top, right, bottom = range_boundaries(address)
+        return cls(top or 1, left or 1, bottom or _LAST_ROW, right or _LAST_COLUMN)
+
+    @classmethod
+    def around(cls, areas: Sequence["Area"]) -> "Area":
+        tops, lefts, bottoms, rights = zip(*areas, strict=True)
+        return cls(min(tops), min(lefts), max(bottoms), max(rights))
+
+    @property
+    def address(self) -> str:
+        left, right = map(get_column_letter, (self.left, self.right))
+        return f"{left}{self.top}:{right}{self.bottom}"
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top + 1
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left + 1
+
+    def within(self, other: "Area") -> "Area | None":
+        top, left = max(self.top, other.top), max(self.left, other.left)
+        bottom, right = min(self.bottom, other.bottom), min(self.right, other.right)
+        return Area(top, left, bottom, right) if top <= bottom and left <= right else None
+
+
+def find_sheet(book: Any, name: str) -> Any:
+    """The worksheet of that name, or None. Excel ignores letter case."""
+    found = [own for own in sheet_names(book) if own.casefold() == name.casefold()]
+    return book.sheets[found[0]] if found else None
+
+
+def sheet_names(book: Any) -> list[str]:
+    return [sheet.name for sheet in book.sheets]
+
+
+def read_grid(sheet: Any, area: Area | None = None, progress: Progress = no_progress) -> Grid:
+    """The sheet's used cells, or those of them that are in `area`."""
+    used = Area.parse(sheet.used_range.address)
+    box = area.within(used) if area else used
+    if box is None:
+        return Grid([], sheet.book.name, sheet.name)
+    if box.height * box.width > _MOST_CELLS:
+        raise refuse("excel.too_many_cells", sheet=sheet.name, range=box.address, most=_MOST_CELLS)
+    rows: list[list[Any]] = []
+    step = _CELLS_PER_CALL // box.width
+    for top in range(box.top, box.bottom + 1, step):
+        progress("read", len(rows) / box.height)
+        rows += _read(sheet, box._replace(top=top, bottom=min(top + step - 1, box.bottom)))
+    _restore_times(sheet, box, rows)
+    merged = dict.fromkeys(_merged(sheet, _beside_blanks(box, rows)))
+    return Grid(rows, sheet.book.name, sheet.name, box.top, box.left, tuple(merged))
+
+
+def as_rows(values: Any) -> Sequence[Sequence[Any]]:
+    """Excel gives one cell bare, and on the Mac or from VBA a single row flat."""
+    if not isinstance(values, list | tuple):
+        return [[values]]
+    return values if isinstance(values[0], list | tuple) else [values]
+
+
+def as_cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return value or None
+    if isinstance(value, dt.datetime):
+        # COM labels the sheet's local time as UTC.
+        moment = dt.datetime(*value.timetuple()[:6], value.microsecond)
+        return moment.date() if moment.time() == dt.time() else moment
+    if type(value) is int and 2000 <= value - _COM_ERROR < 2100:
+        return CellError(_ERRORS.get(value - _COM_ERROR, "#VALUE!"))
+    if isinstance(value, int | float | Decimal):
+        return value if isinstance(value, bool) else float(value)
+    # The Mac has one "missing value" for every error.
+    return None
+
+
+def _read(sheet: Any, block: Area) -> list[list[Any]]:
+    # Not .value: it turns some errors into blanks and leaves others as numbers, and its
+    # err_to_str option fails on the Mac for more than one row.
+    cells = sheet.range(block.address)
+    rows = as_rows(cells.raw_value)
+    if desktop.is_mac() or any(Decimal in set(map(type, row)) for row in rows):
+        # Excel rounds a cell that is formatted as currency to four decimals.
+        rows = [
+            [
+                exact if type(value) in (Decimal, float) else value
+                for value, exact in zip(*pair, strict=True)
+            ]
+            for pair in zip(rows, as_rows(desktop.plain_values(cells)), strict=True)
+        ]
+    return [[value if type(value) in _PLAIN else as_cell(value) for value in row] for row in rows]
+
+
+def _restore_times(sheet: Any, box: Area, rows: list[list[Any]]) -> None:
+    """Excel hands over a time of day as a bare fraction, which would pass for a measurement."""
+    for at, column in enumerate(zip(*rows, strict=True)):
+        if not all(0 <= value < 1 for value in column if type(value) is float):
+            continue
+        places = [place for place, value in enumerate(column) if type(value) is float]
+        if places and is_date_format(
+            sheet.range((box.top + places[0], box.left + at)).number_format
+        ):
+            for place in places:
+                since_midnight = dt.timedelta(milliseconds=round(column[place] * 86_400_000))
+                rows[place][at] = (dt.datetime.min + since_midnight).time()
+
+
+def _beside_blanks(box: Area, rows: list[list[Any]]) -> list[Area]:
+    """The cells that could start a merged area: filled, with a blank below or to the right."""
+    found = set()
+    for down, row in enumerate(rows):
+        if None in row:
+            for across in (across for across, value in enumerate(row) if value is None):
+                if down and rows[down - 1][across] is not None:
+                    found.add((box.left + across, box.top + down - 1))
+                if across and row[across - 1] is not None:
+                    found.add((box.left + across - 1, box.top + down))
+    # The used range takes in the whole of a merged area, so none starts at its edge unseen.
+    return [Area(row, column, row, column) for column, row in sorted(found)]
+
+
+def _merged(sheet: Any, cells: list[Area]) -> Iterator[Area]:
+    """Excel has no list of merged areas, so the search halves the cells that it asks about."""
+    # Windows answers None for a range that is partly merged. The Mac's answer is not documented,
+    # so there it is relied on only when asking about each cell would take too long.
+    if len(cells) <= (200 if desktop.is_mac() else 1):
+        areas = (Area.parse(sheet.range(cell[:2]).merge_area.address) for cell in cells)
+        yield from (area for area in areas if area.height * area.width > 1)
+    elif sheet.range(Area.around(cells).address).merge_cells is not False:
+        yield from _merged(sheet, cells[: len(cells) // 2])
+        yield from _merged(sheet, cells[len(cells) // 2 :])

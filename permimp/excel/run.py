@@ -1,0 +1,133 @@
+"""The Run button."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from openpyxl.utils import column_index_from_string
+
+from permimp.data.dataset import propose
+from permimp.data.records import Table
+from permimp.excel import desktop, history, home
+from permimp.excel.live import Area
+from permimp.excel.sheets import bring_in_results, check_can_add_sheets, result_sheets
+from permimp.excel.study import Study, fingerprint, read_study
+from permimp.excel.visit import Visit
+from permimp.messages import InputError, Message
+from permimp.output.names import FIGURE_PATH
+from permimp.setup_sheet import SETUP_SHEET
+from permimp.workflow.digest import digest
+from permimp.workflow.outcome import Outcome
+from permimp.workflow.run import analyze_table, save
+from permimp.workflow.staging import Destination
+
+
+def run(visit: Visit) -> str:
+    study = read_study(visit)
+    options = study.options
+    if options.results_in == "this_workbook":
+        check_can_add_sheets(visit.book)
+    _check_setup_is_current(study)
+    if _has_outgrown_range(study):
+        visit.confirm("outgrown", sheet=study.table.sheet, range=options.range)
+    table = _with_hidden_rows_noted(visit, study.table)
+    base, key = _writable(visit.folder()), history.book_key(visit.book)
+
+    outcome = visit.work(
+        lambda progress: save(analyze_table(table, options, progress), table, base, progress)
+    )
+    history.remember(history.PastRun(key, fingerprint(table, options), outcome.workbook))
+    # The results are safe by now, whatever Excel does next.
+    try:
+        remark = _show(visit, outcome)
+    except InputError as error:
+        remark = error.words(visit.click.lang)
+    except Exception:
+        home.log_fault()
+        remark = visit.say("not_shown", log=str(home.log_path()))
+    return "\n\n".join(filter(None, [remark, digest(outcome, visit.click.lang)]))
+
+
+def _check_setup_is_current(study: Study) -> None:
+    """No column may be used that the Setup sheet does not show as used."""
+    roles = {row.name: row.role for row in study.setup.columns}
+    unannounced = [
+        column.name
+        for column in propose(study.table, study.options).columns
+        if column.role == "feature" and roles.get(column.name, "ignore") == "ignore"
+    ]
+    if unannounced:
+        facts = {"columns": unannounced, "sheet": SETUP_SHEET}
+        raise InputError(Message("excel.setup_outdated", facts, (SETUP_SHEET, "A1")))
+
+
+def _has_outgrown_range(study: Study) -> bool:
+    """Whether there are cells right below the range, or right beside it. See read_area."""
+    if not study.options.range:
+        return False
+    grid, area = study.grid, Area.parse(study.table.range)
+    height, width = area.bottom + 1 - grid.first_row, area.right + 1 - grid.first_column
+    below = [cell for row in grid.rows[height:] for cell in row[:width]]
+    beside = [cell for row in grid.rows[:height] for cell in row[width:]]
+    return any(cell is not None for cell in below + beside)
+
+
+def _with_hidden_rows_noted(visit: Visit, table: Table) -> Table:
+    """Someone who has filtered the table may expect the hidden rows to be left out."""
+    fullest = min(table.columns, key=lambda c: sum(v is None or v != v for v in c.cells.tolist()))
+    at = column_index_from_string(fullest.letter)
+    area = Area(int(table.rows[0]), at, int(table.rows[-1]), at)
+    cells = visit.book.sheets[table.sheet].range(area.address).get_address(external=True)
+    # 103 counts the visible cells only. A formula that Excel cannot take costs only this note.
+    with suppress(Exception):
+        hidden = desktop.evaluate(visit.app, f"COUNTA({cells})-SUBTOTAL(103,{cells})")
+        if hidden > 0:
+            note = Message("excel.hidden_rows", {"count": int(hidden)})
+            return replace(table, notes=(*table.notes, note))
+    return table
+
+
+def _writable(folder: Path) -> Path:
+    try:
+        Destination(folder / "results").check()
+    except InputError:
+        folder = home.documents()
+        Destination(folder / "results").check()
+    return folder
+
+
+def _show(visit: Visit, outcome: Outcome) -> str | None:
+    """Bring Importance to the front. Returns what the user should know about that."""
+    results = outcome.results
+    if results.options.results_in == "this_workbook":
+        try:
+            book = visit.book
+            names = bring_in_results(book, outcome.workbook, results.run.source_sheet)
+        except InputError as error:
+            _open(visit.app, outcome.workbook)
+            return f"{error.words(visit.click.lang)} {visit.say('opened_instead')}"
+        figure, folder = outcome.folder / FIGURE_PATH, desktop.local_path(book)
+        if folder and figure.is_relative_to(folder.parent):
+            figure = figure.relative_to(folder.parent)
+        book.sheets[names["Charts"]].range("B2").value = figure.as_posix()
+        visit.select(names["Importance"], "A1")
+        return None
+    _open(visit.app, outcome.workbook)
+    return visit.say("old_sheets") if result_sheets(visit.book) else None
+
+
+def _open(app: Any, workbook: Path) -> None:
+    """Excel cannot open two workbooks of one name, and every run's has the same."""
+    taken = {book.name.casefold() for book in app.books}
+    if workbook.name.casefold() in taken:
+        earlier = app.books[workbook.name]
+        if desktop.is_saved(earlier):
+            earlier.close()
+        else:
+            copies = (workbook.with_stem(f"{workbook.stem} ({number})") for number in count(2))
+            free = next(path for path in copies if path.name.casefold() not in taken)
+            workbook = shutil.copyfile(workbook, free)
+    app.books.open(workbook).sheets["Importance"].activate()

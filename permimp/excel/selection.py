@@ -1,0 +1,66 @@
+"""From what the user selected to the table that is meant."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from openpyxl.utils import column_index_from_string
+
+from permimp.data.load import load_table
+from permimp.data.records import Grid, Table
+from permimp.excel.live import Area
+from permimp.messages import InputError, refuse
+from permimp.options import Options
+
+# Excel cuts an address at 255 characters, after the last area that fits.
+_LONGEST_ADDRESS = 230
+
+
+@dataclass(frozen=True)
+class Selected:
+    table: Table
+    # None for a sheet's whole table: it is then found again at each run, however it has grown.
+    range: str | None
+    # The table's columns that lie outside the selection.
+    unselected: tuple[str, ...] = ()
+
+
+def selected_table(sheet: Any, grid: Grid, selection: str, options: Options) -> Selected:
+    """`options` says how to read a table, and has no range."""
+    if len(selection) > _LONGEST_ADDRESS:
+        raise refuse("excel.selection.scattered")
+    areas = [Area.parse(part) for part in re.split("[,;]", selection or "A1")]
+    box = Area.around(areas)
+    # Too little for a table: it only points at one.
+    points = box.width == 1 or box.height < 3
+    if points:
+        corner = sheet.range(box[:2])
+        excel_table = corner.table
+        box = Area.parse((excel_table.range if excel_table else corner.current_region).address)
+        areas, points = [box], not excel_table
+    elif len({(area.top, area.bottom) for area in areas}) > 1:
+        raise refuse("excel.selection.scattered")
+
+    try:
+        whole = load_table(grid, options)
+    except InputError:
+        if box.height < 3:
+            raise
+    else:
+        overlap = box.within(Area.parse(whole.range))
+        if points and (overlap or box.height < 3):
+            return Selected(whole, None)
+        if overlap and box.top <= whole.rows[0] and whole.rows[-1] <= box.bottom:
+            return Selected(whole, None, _outside(whole, areas))
+    last_row, last_column = grid.first_row + len(grid.rows), grid.first_column + len(grid.rows[0])
+    address = (box.within(Area(1, 1, last_row - 1, last_column - 1)) or box).address
+    part = load_table(grid, options.model_copy(update={"range": address}))
+    return Selected(part, address, _outside(part, areas))
+
+
+def _outside(table: Table, areas: list[Area]) -> tuple[str, ...]:
+    return tuple(
+        column.name
+        for column in table.columns
+        if not any(a.left <= column_index_from_string(column.letter) <= a.right for a in areas)
+    )

@@ -1,0 +1,103 @@
+"""Brings sheets of a file into the user's workbook.
+
+Excel would reinterpret text that is written to cells ("012", "1/2"), so whole sheets are copied.
+"""
+
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from permimp.data.workbooks import sheet_names as saved_sheet_names
+from permimp.excel import desktop, home
+from permimp.excel.live import sheet_names
+from permimp.messages import refuse
+from permimp.output.names import SHEET_PREFIX
+
+# A name local to each result sheet. It tells them from the user's sheets of the same name.
+_MARK = "permimp_result"
+_FORMATS_WITHOUT_ROOM = (".csv", ".tsv", ".txt", ".prn", ".xls", ".dbf", ".slk", ".dif")
+
+
+def check_can_add_sheets(book: Any) -> None:
+    # Saving a text file with another sheet showing would replace the user's data by that sheet.
+    if book.name.lower().endswith(_FORMATS_WITHOUT_ROOM):
+        raise refuse("excel.old_format", book=book.name)
+    if desktop.is_protected(book):
+        raise refuse("excel.protected", book=book.name)
+
+
+def bring_in(
+    book: Any, file: Path, names: Mapping[str, str], *, after: str, replacing: Sequence[str]
+) -> None:
+    """Copy each sheet of `names` under its new name. Old sheets go only once all are there."""
+    check_can_add_sheets(book)
+    copies: list[str] = []
+    with book.app.properties(screen_updating=False):
+        try:
+            with _opened(book.app, file) as source:
+                for name in names:
+                    # By name throughout: on the Mac, a sheet fetched by position stays a position.
+                    last = book.sheets[copies[-1] if copies else after]
+                    copies.append(source.sheets[name].copy(after=last).name)
+        except Exception:
+            for name in copies:
+                with suppress(Exception):
+                    book.sheets[name].delete()
+            raise
+        for name in replacing:
+            book.sheets[name].delete()
+        for copy, name in zip(copies, names.values(), strict=True):
+            if copy != name:
+                book.sheets[copy].name = name
+
+
+def bring_in_results(book: Any, file: Path, data_sheet: str) -> dict[str, str]:
+    """Replace the workbook's result sheets. Returns what each is called there."""
+    replacing = [name for name in result_sheets(book) if name != data_sheet]
+    kept = [name for name in sheet_names(book) if name not in replacing]
+    taken = {name.casefold() for name in kept}
+    names = {}
+    for name in saved_sheet_names(file):
+        # A report would read the prefixed sheet in place of the other.
+        if (SHEET_PREFIX + name).casefold() in taken:
+            raise refuse("excel.name_taken", sheet=SHEET_PREFIX + name)
+        names[name] = SHEET_PREFIX + name if name.casefold() in taken else name
+    last_visible = next(name for name in reversed(kept) if _is_visible(book.sheets[name]))
+    bring_in(book, file, names, after=last_visible, replacing=replacing)
+    for name in names.values():
+        book.sheets[name].range("A1").name = f"'{name}'!{_MARK}"
+    return names
+
+
+def result_sheets(book: Any) -> list[str]:
+    """The sheets that an earlier run put there. A copy, or a renamed one, is the user's own."""
+    from permimp.output import layout
+
+    plans = (plan for plan in vars(layout).values() if isinstance(plan, layout.Layout))
+    ours = {*layout.BASE_SHEETS, *(plan.sheet for plan in plans)}
+    return [
+        name
+        for name in sheet_names(book)
+        if name.removeprefix(SHEET_PREFIX) in ours
+        and any(local.name.endswith(f"!{_MARK}") for local in book.sheets[name].names)
+    ]
+
+
+def _is_visible(sheet: Any) -> bool:
+    # Windows gives -1 for visible, and 2 for "very hidden".
+    return sheet.visible in (True, -1)
+
+
+@contextmanager
+def _opened(app: Any, file: Path) -> Iterator[Any]:
+    with home.scratch() as folder:
+        # Excel cannot open two workbooks of one name.
+        copy = shutil.copyfile(file, folder / f"permimp-{secrets.token_hex(4)}.xlsx")
+        book = app.books.open(copy)
+        try:
+            yield book
+        finally:
+            book.close()

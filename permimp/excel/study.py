@@ -1,0 +1,71 @@
+"""What an open workbook's Setup sheet asks for: its options and its table."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from permimp.data.load import load_table
+from permimp.data.records import Grid, Table
+from permimp.excel.live import Area, find_sheet, read_grid, sheet_names
+from permimp.excel.visit import Visit
+from permimp.messages import InputError, Message, refuse
+from permimp.options import OPTIONS, Options, parse_options
+from permimp.setup_sheet import SETUP_SHEET, with_setup
+from permimp.setup_sheet.rows import Setup, read_setup
+
+
+@dataclass(frozen=True)
+class Study:
+    setup: Setup
+    options: Options
+    grid: Grid
+    table: Table
+
+
+def read_study(visit: Visit) -> Study:
+    form = find_sheet(visit.book, SETUP_SHEET)
+    if form is None:
+        raise refuse("excel.no_setup")
+    cells = read_grid(form)
+    setup = read_setup(cells)
+    options = parse_options({"lang": visit.click.lang, **with_setup(cells, {})})
+    if options.target is None:
+        cell = (SETUP_SHEET, setup.columns[0].cell if setup.columns else "A1")
+        raise InputError(Message("excel.no_target", {"sheet": SETUP_SHEET}, cell))
+    grid = read_area(visit, data_sheet(visit.book, setup), options)
+    return Study(setup, options, grid, load_table(grid, options))
+
+
+def data_sheet(book: Any, setup: Setup) -> Any:
+    row = setup.option("sheet")
+    sheet = find_sheet(book, row.value or "")
+    if sheet is None:
+        facts = {"sheet": row.value or "", "sheets": sheet_names(book)}
+        raise InputError(Message("excel.no_sheet", facts, (SETUP_SHEET, row.cell or "A1")))
+    return sheet
+
+
+def read_area(visit: Visit, sheet: Any, options: Options) -> Grid:
+    """The sheet or, if a range is given, that and the cells which would show that it has grown."""
+    area = None
+    # The table's reader explains a range that cannot be parsed.
+    with suppress(ValueError):
+        if options.range:
+            top, left, bottom, right = Area.parse(options.range)
+            area = Area(top, left, bottom + 1, right + 1)
+    return read_grid(sheet, area, visit.reading)
+
+
+def fingerprint(table: Table, options: Options) -> str:
+    """Equal for equal numbers: it covers the cells and the options that a report cannot change."""
+    wording = {"label", "unit"} | {
+        name for name, meta in OPTIONS.items() if meta.scope in ("report", "excel", "machine")
+    }
+    digest = hashlib.sha256(ascii(options.model_dump(exclude=wording)).encode())
+    digest.update(table.rows.tobytes())
+    for column in table.columns:
+        cells = column.cells
+        digest.update(ascii(column.name).encode())
+        digest.update(ascii(cells.tolist()).encode() if cells.dtype == object else cells.tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,70 @@
+"""Someone in front of a spreadsheet, who selects, types, clicks and answers questions."""
+
+import re
+
+from permimp.excel import desktop, dialogs, home, ribbon
+from permimp.excel.launch import Click
+from permimp.excel.live import read_grid
+from permimp.setup_sheet import SETUP_SHEET
+from permimp.setup_sheet.rows import read_setup
+from tests.excel.calc import area_of
+
+
+class User:
+    """Stands in for the ribbon's VBA and for the system's dialogs, and for nothing else."""
+
+    def __init__(self, app, folder, monkeypatch):
+        self.app = app
+        self.problems, self.told, self.asked, self.shown = [], [], [], []
+        self.answers, self.file = [], None
+        (folder / "state").mkdir()
+        monkeypatch.setattr(home, "folder", lambda: folder / "state")
+        monkeypatch.setattr(home, "documents", lambda: folder / "Documents")
+        monkeypatch.setattr(desktop, "connect", lambda hwnd=None: app)
+        monkeypatch.setattr(dialogs, "tell", self._tell)
+        monkeypatch.setattr(dialogs, "ask", self._ask)
+        monkeypatch.setattr(dialogs, "show", self.shown.append)
+        monkeypatch.setattr(dialogs, "choose_file", lambda app, proposed: self.file)
+
+    def _tell(self, text, *, is_problem=False):
+        (self.problems if is_problem else self.told).append(text)
+
+    def _ask(self, text, lang):
+        self.asked.append(text)
+        return self.answers.pop(0)
+
+    @property
+    def place(self):
+        """The active workbook, its active sheet, and the first selected cell."""
+        book = self.app.impl.active
+        cell = area_of(book.document.CurrentSelection).address.split(":")[0]
+        return book.name, book.sheets.active.name, cell
+
+    def attempt(self, action, book, sheet=None, selection="$A$1", *, lang="en", answers=()):
+        """Click, and return the problem that was reported, if any."""
+        self.problems.clear()
+        self.answers = list(answers)
+        ribbon.respond(Click(action, lang, selection, sheet or book.sheets[0].name, book.name))
+        assert not self.answers, "a question was not asked"
+        assert self.app.status_bar is False
+        assert self.app.screen_updating is True
+        return "".join(self.problems)
+
+    def click(self, *arguments, **keywords):
+        problem = self.attempt(*arguments, **keywords)
+        log = home.log_path().read_text(encoding="utf-8") if home.log_path().exists() else ""
+        assert not problem + log, problem + log
+
+    def setup(self, book):
+        return read_setup(read_grid(book.sheets[SETUP_SHEET]))
+
+    def fill_in(self, book, roles=(), labels=(), **options):
+        form, setup = book.sheets[SETUP_SHEET], self.setup(book)
+        cells = {row.name: row.cell for row in setup.columns}
+        for name, role in dict(roles).items():
+            form.range(cells[name]).raw_value = role
+        for name, label in dict(labels).items():
+            form.range(re.sub("^B", "F", cells[name])).raw_value = label
+        for row in setup.options:
+            if row.name in options:
+                form.range(row.cell).raw_value = options[row.name]
