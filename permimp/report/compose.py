@@ -40,7 +40,8 @@ class Exhibits:
 def compose(root: Element, exhibits: Exhibits, lang: Language, chapter: int | None) -> Document:
     composer = _Composer(root, exhibits, lang, chapter)
     title = composer.inlines.read(next(root.all("h1"), None))
-    return Document(lang, chapter, title, tuple(composer.blocks(root)))
+    blocks = tuple(composer.blocks(root))
+    return Document(lang, chapter, CONVENTIONS[lang].two_line_captions, title, blocks)
 
 
 class _Composer:

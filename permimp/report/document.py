@@ -113,5 +113,6 @@ Block = Heading | Paragraph | Equation | Table | Figure
 class Document:
     lang: Language
     chapter: int | None
+    two_line_captions: bool
     title: Text
     blocks: tuple[Block, ...]

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
-from permimp.report.conventions import CONVENTIONS
 from permimp.report.document import Document, Inline, Label, Span, plain
 from permimp.report.formulas import mathml
 from permimp.report.templating import Templates
@@ -18,11 +17,7 @@ def render_html(document: Document, templates: Path | None) -> bytes:
         "mathml": lambda formula: Markup(mathml(formula)),
         "base64": lambda data: Markup(b64encode(data).decode("ascii")),
     }
-    page = Templates(templates, filters).render(
-        "layout/page.html.j2",
-        document=document,
-        two_line_captions=CONVENTIONS[document.lang].two_line_captions,
-    )
+    page = Templates(templates, filters).render("layout/page.html.j2", document=document)
     return f"{page}\n".encode()
 
 

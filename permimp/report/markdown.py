@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from permimp.report.conventions import CONVENTIONS
 from permimp.report.document import Document, Inline, Label, Span, Text, plain
 from permimp.report.templating import Templates
 
@@ -23,9 +22,7 @@ _STARTS_A_BLOCK = re.compile(r"^(\d+(?=[.)]\s)|(?=[-+>=]))")
 def render_markdown(document: Document, templates: Path | None) -> bytes:
     filters = {"inline": _text, "italic": _italic, "plain": plain, "text": _escape}
     page = Templates(templates, filters, autoescape=False).render(
-        "layout/page.md.j2",
-        document=document,
-        two_line_captions=CONVENTIONS[document.lang].two_line_captions,
+        "layout/page.md.j2", document=document
     )
     return f"{page.strip()}\n".encode()
 

@@ -8,12 +8,12 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from zlib import crc32
 
 import docx
+from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches
 from markupsafe import Markup, escape
 
-from permimp.report.conventions import CONVENTIONS
 from permimp.report.document import Document, Figure, Inline, Label, Paragraph, Span, Text, plain
 from permimp.report.formulas import omml
 from permimp.report.templating import Templates, fault
@@ -49,34 +49,29 @@ def render_word(document: Document, templates: Path | None) -> bytes:
         "widths": column_widths,
     }
     layout = Templates(templates, filters)
-    parts = {
-        "document": file.element,
-        "styles": file.styles.element,
-        "numbering": file.part.numbering_part.element,
-        "settings": file.settings.element,
-    }
-    for part, element in parts.items():
-        element[:] = _xml(layout, part, document)
-    file.sections[0].footer.part.element[:] = _xml(layout, "footer", document)
+    _fill(file.part, layout, "document", document)
+    file = file.part.document
+    _fill(file.part.part_related_by(RELATIONSHIP_TYPE.STYLES), layout, "styles", document)
+    _fill(file.part.part_related_by(RELATIONSHIP_TYPE.SETTINGS), layout, "settings", document)
+    _fill(file.part.numbering_part, layout, "numbering", document)
+    _fill(file.sections[0].footer.part, layout, "footer", document)
 
-    properties = file.core_properties
-    properties._element.clear()
-    properties.title = plain(document.title)[:255]
+    file.core_properties._element.clear()
+    file.core_properties.title = plain(document.title)[:255]
     for relations in (file.part.package.rels, file.part.rels):
         for key in [key for key, to in relations.items() if to.reltype.endswith(_UNUSED_PARTS)]:
             del relations[key]
     return _undated(file)
 
 
-def _xml(layout: Templates, part: str, document: Document) -> list[Any]:
-    name = f"word/{part}.xml.j2"
-    xml = layout.render(
-        name, document=document, two_line_captions=CONVENTIONS[document.lang].two_line_captions
-    )
+def _fill(part: Any, layout: Templates, name: str, document: Document) -> None:
+    """python-docx's own calls take seconds for a long table, so a template writes each part."""
+    template, root = f"word/{name}.xml.j2", part.element.tag.rpartition("}")[2]
+    xml = layout.render(template, document=document)
     try:
-        return list(parse_xml(f"<part {nsdecls('w', 'm', 'r')}>{xml}</part>"))
+        part._element = parse_xml(f"<w:{root} {nsdecls('w', 'm', 'r')}>{xml}</w:{root}>")
     except SyntaxError as error:
-        raise fault(f"{layout.path(name)}:{error.lineno}", error.msg) from None
+        raise fault(f"{layout.path(template)}:{error.lineno}", error.msg) from None
 
 
 def _picture(file: Any, figure: Figure, number: int) -> Markup:
