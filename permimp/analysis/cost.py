@@ -41,7 +41,9 @@ def _one_split(model: Model, dataset: Dataset, options: Options) -> float:
         return trees * per_class * (5e-4 + 1.5e-8 * sorting * width + 3e-10 * shuffled)
     if model == "svm":
         calibration = 4 if options.scoring == "roc_auc_ovr" else 1
-        return calibration * train**2 * (2e-8 + 1e-9 * width) + 2e-10 * test * train * width
+        # Beyond some 20,000 rows the kernel's cache no longer holds what the solver asks for.
+        pairs = train**2 * (2 if train > 20_000 else 1)
+        return calibration * pairs * (2e-8 + 1e-9 * width) + 2e-10 * test * train * width
     if model == "knn":
         return 1e-9 * test * train * width + 1e-7 * shuffled
     return max(1, classes) * (1e-7 * train * width + 5e-9 * shuffled)

@@ -18,7 +18,7 @@ _LARGEST_FOR_TREES = float(np.finfo(np.float32).max)
 # Sums of squares of anything larger overflow.
 _LARGEST = 1e100
 _MOST_ENCODED_CELLS = 250_000_000
-_LONGEST_SECONDS = 30 * 60
+_LONGEST_SECONDS = 10 * 60
 
 
 def setting_problems(

@@ -19,7 +19,8 @@ _DPI = 600
 # In inches; the width fits the text block of an A4 thesis page.
 _WIDTH, _TOP, _BOTTOM, _RIGHT, _GAP = 5.7, 0.08, 0.52, 0.2, 0.14
 _LINE_HEIGHT, _ROW_PADDING = 0.135, 0.1
-_LABEL_COLUMNS, _LABEL_LINES = 34, 3
+# A label has three lines, or two where the figure would outgrow a page.
+_LABEL_COLUMNS, _MOST_TALL_LABELS = 36, 14
 _BLUE, _PALE_BLUE = (92, 137, 186), (222, 231, 241)
 _STYLE = {
     "font.size": 9,
@@ -35,7 +36,8 @@ _STYLE = {
 
 
 def draw(chart: Chart, vector: bool) -> Picture:
-    labels = [_wrapped(mark.label) for mark in chart.marks]
+    lines = 3 if len(chart.marks) <= _MOST_TALL_LABELS else 2
+    labels = [_wrapped(mark.label, lines) for mark in chart.marks]
     axes = [chart.axis.words(chart.lang), *(chart.plain_axis.words(x) for x in (chart.lang, "en"))]
     families, missing = choose_fonts([*labels, *axes, "#0123456789.−e"])
     if keyed := not missing.isdisjoint("".join(labels)):
@@ -53,13 +55,13 @@ def draw(chart: Chart, vector: bool) -> Picture:
     return Picture(png, svg.getvalue(), _WIDTH, figure.get_figheight(), len(labels), keyed)
 
 
-def _wrapped(label: str) -> str:
+def _wrapped(label: str, most_lines: int) -> str:
     text = " ".join("".join(c if c.isprintable() else " " for c in label).split())
     width = _LABEL_COLUMNS * len(text) // max(1, display_width(text)) or 1
     lines = textwrap.wrap(text, width)
-    if len(lines) > _LABEL_LINES:
+    if len(lines) > most_lines:
         # Long names often differ only at their ends.
-        lines = [*lines[: _LABEL_LINES - 1], "…" + text[1 - width :]]
+        lines = [*lines[: most_lines - 1], "…" + text[1 - width :]]
     return "\n".join(lines)
 
 

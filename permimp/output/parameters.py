@@ -112,7 +112,7 @@ def _estimates(run: Run) -> Iterator[tuple[str, float]]:
 
 def _literal(value: Any) -> Any:
     """A cell cannot tell 1.0 from 1, but scikit-learn does: max_features=1 is one feature."""
-    return repr(value) if value is None or _is_whole(value) else value
+    return repr(value) if isinstance(value, bool | None) or _is_whole(value) else value
 
 
 def _is_whole(value: Any) -> bool:

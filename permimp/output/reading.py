@@ -73,7 +73,7 @@ def read_results(path: Path, *, all_rows: bool = False) -> Results:
         stability=_stability(book, run) if folds else (),
         folds=folds,
         groups=groups,
-        checks=_checks(book),
+        checks=_checks(book, about.get("n_checks")),
         models=book.validated(layout.MODELS, ModelComparison),
         **row_sheets,
     )
@@ -198,10 +198,12 @@ def _columns(book: _Book, run: Run) -> tuple[ColumnSummary, ...]:
     return rows
 
 
-def _checks(book: _Book) -> tuple[Check, ...]:
+def _checks(book: _Book, count: object) -> tuple[Check, ...]:
     with book.reading("Checks"):
         rows = [row | {"kind": row["facts"].pop("kind")} for row in book.records(layout.CHECKS)]
         checks = book.validated(layout.CHECKS, Check, rows)
+        if len(checks) != count:
+            raise ValueError("a check was deleted")
         for check in checks:
             check.message.words(LANGUAGES[0])
     return checks

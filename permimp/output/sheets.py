@@ -27,11 +27,15 @@ def result_sheets(results: Results, figure_path: str = names.FIGURE_PATH) -> lis
     """The seven base sheets, then each further one that has content."""
     lang = results.options.lang
     further = [sheet for sheet in _further_sheets(results) if len(sheet.table.columns[0])]
-    listed = ", ".join([*layout.BASE_SHEETS, *(sheet.name for sheet in further)])
+    # What a reader needs to tell a whole workbook from one with a warning or a sheet deleted.
+    contents = {
+        "n_checks": len(results.checks),
+        "sheets": ", ".join([*layout.BASE_SHEETS, *(sheet.name for sheet in further)]),
+        "format_version": FORMAT_VERSION,
+    }
     parameters = [
         *parameter_rows(results),
-        ("sheets", listed, say("sheets.parameter.sheets", lang)),
-        ("format_version", FORMAT_VERSION, say("sheets.parameter.format_version", lang)),
+        *((key, value, say(f"sheets.parameter.{key}", lang)) for key, value in contents.items()),
     ]
     base = [
         _sheet(layout.PARAMETERS, lang, parameters),

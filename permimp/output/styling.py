@@ -12,8 +12,11 @@ from permimp.output.sheets import Sheet
 from permimp.text_width import display_width
 
 _NAVY, _BAND, _GREY = "#27496D", "#F1F5FA", "#9AA7B4"
-_NARROWEST, _WIDEST = 9, 64
+_NARROWEST, _WIDEST = 8, 64
 _SAMPLE_ROWS = 200
+_MOST_CELLS_IN_MEMORY = 100_000
+# Room to the right of a number, which sets it under its centred heading.
+_PADDING = "_0_0"
 _LINE_POINTS, _TALLEST_ROW_LINES = 15, 6
 # The user's own numbers keep the General format.
 _AS_READ = ("RawData", "ProcessedData")
@@ -42,11 +45,12 @@ def sheet_style(sheet: Sheet) -> dict[str, Any]:
         "column_widths": [look.width for look in looks],
         "column_formats": [_format(look, long) for look in looks],
         "row_heights": heights,
+        # Shared strings, as Excel writes them, need the sheet in memory.
+        "dedupe_strings": len(table.header) * len(table.columns[0]) < _MOST_CELLS_IN_MEMORY,
         "banded_rows": None if long else _BAND,
         "sheet_view": {
             "gridlines": long,
             "tab_color": _NAVY if sheet.name in _HEADLINE else _GREY,
-            "selected": sheet.name == "Importance",
         },
         "page_setup": {"landscape": True, "fit_to_pages": (1, 0), "repeat_rows": 0},
     }
@@ -56,16 +60,17 @@ def _look(sheet: str, heading: str, column: NDArray[Any]) -> _Look:
     sample = (column[:_SAMPLE_ROWS] if sheet in _LONG else column).tolist()
     cells = [cell for cell in sample if cell is not None and cell == cell]
     numbers = [cell for cell in cells if type(cell) in (int, float) and math.isfinite(cell)]
-    number_format, align = "General", "left"
+    number_format, align = "", "left"
     widths = [display_width(cell) for cell in cells if isinstance(cell, str)]
     if column.dtype == object and (types := set(map(type, column))) & {dt.date, dt.datetime}:
         number_format = "yyyy-mm-dd hh:mm:ss" if dt.datetime in types else "yyyy-mm-dd"
         widths.append(len(number_format))
     elif numbers:
-        align = "right" if len(numbers) == len(cells) else "left"
-        widths.append(max(len(f"{number:.9g}") for number in numbers))
-        if align == "right" and sheet not in _AS_READ and any(number % 1 for number in numbers):
-            number_format = _decimals(max(map(abs, numbers)))
+        widths.append(max(len(f"{number:,.4f}"[:14]) for number in numbers) + 1)
+        if len(numbers) == len(cells) and sheet not in _AS_READ:
+            whole = all(number % 1 == 0 and abs(number) < 1e9 for number in numbers)
+            number_format = ("0" if whole else _decimals(max(map(abs, numbers)))) + _PADDING
+            align = "right"
     # A long heading wraps rather than widen a column of short cells.
     width = max(_NARROWEST, min(display_width(heading), 22), *widths) + 3
     return _Look(min(width, _WIDEST), number_format, align)
@@ -78,10 +83,10 @@ def _decimals(largest: float) -> str:
 
 
 def _format(look: _Look, long: bool) -> Format:
-    style = Format().set_num_format(look.number_format)
+    style = Format().set_num_format(look.number_format) if look.number_format else Format()
     if long:
         return style
-    return style.set_align(look.align).set_indent(1).set_align("vertical_center").set_text_wrap()
+    return style.set_align(look.align).set_align("vertical_center").set_text_wrap()
 
 
 def _height(cells: Any, looks: list[_Look]) -> float:

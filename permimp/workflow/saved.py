@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from permimp.messages import InputError, Message, refuse
+from permimp.data.names import Header
+from permimp.messages import InputError, refuse
 from permimp.options import FORMATS, OPTIONS, flag, parse_options
 from permimp.output import names
 from permimp.output.figures import draw_figures
@@ -96,21 +97,13 @@ def restyled(results: Results, flags: Mapping[str, Any]) -> Results:
         "omit_data": saved.omit_data or asked.omit_data,
     }
     options = saved.model_copy(update={k: v for k, v in changes.items() if k in _PRESENTATION})
-    header = [column.name for column in results.columns]
-    problems: list[Message] = []
-    labels = column_texts(header, asked.label, "label", problems)
-    units = column_texts(header, asked.unit, "unit", problems)
-    if problems:
-        raise InputError(*problems)
+    header = Header([column.name for column in results.columns])
+    labels, units = header.texts(asked.label, "--label"), header.texts(asked.unit, "--unit")
+    if header.problems:
+        raise InputError(*header.problems)
     columns = tuple(
-        replace(c, display_name=labels.get(c.name, c.display_name), unit=units.get(c.name, c.unit))
-        for c in results.columns
+        replace(c, display_name=labels.get(at, c.display_name), unit=units.get(at, c.unit))
+        for at, c in enumerate(results.columns)
     )
     results = replace(results, options=options, columns=columns)
     return results.without_rows() if options.omit_data else results
-
-
-def column_texts(
-    header: list[str], pairs: Mapping[str, str], option: str, problems: list[Message]
-) -> dict[str, str]:
-    return dict(pairs)

@@ -1,0 +1,66 @@
+import io
+import warnings
+
+import numpy as np
+import pytest
+from matplotlib import font_manager
+from PIL import Image
+
+from permimp.output.figures import draw_figures
+from permimp.output.fonts import choose_fonts
+from tests.samples import HOSTILE_NAMES, analyze, make_frame
+
+BAR = (92, 137, 186)
+
+
+def drawn(frame, **options):
+    results = analyze(frame, **options).results
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Glyph")
+        return results, draw_figures(results)
+
+
+def bar_lengths(picture):
+    is_bar = (np.asarray(Image.open(io.BytesIO(picture.png)).convert("RGB")) == BAR).all(axis=2)
+    widths = is_bar.sum(axis=1)
+    # A little below each bar's top edge, clear of its whisker.
+    tops = np.flatnonzero((widths[1:] > 50) & (widths[:-1] == 0))
+    return widths[tops[np.diff(tops, prepend=0) > 90] + 5]
+
+
+def test_bars_are_as_long_as_the_means_even_under_equal_labels():
+    results, figures = drawn(make_frame(features=2), label={"x1": "same", "x2": "same"})
+    first, second = bar_lengths(figures.importance)
+    assert second / first == pytest.approx(
+        results.importance[1].mean / results.importance[0].mean, abs=0.005
+    )
+
+
+def test_the_top_twenty_fit_a_page_at_600_dpi():
+    frame = make_frame(features=25).rename(
+        columns=lambda name: name.replace("x", "long name " * 20)
+    )
+    picture = drawn(frame)[1].importance
+    image = Image.open(io.BytesIO(picture.png))
+    assert picture.shown == 20
+    assert round(image.info["dpi"][0]) == 600
+    assert image.height / 600 < 8.5
+
+
+def test_chinese_and_hostile_labels_are_drawn_as_they_are(require):
+    require(not choose_fonts(["体重"])[1], "A Chinese font")
+    frame = make_frame(features=8).set_axis([*HOSTILE_NAMES, r"$\frac$", "y"], axis="columns")
+    figures = drawn(frame, lang="zh", cv_repeats=1, scoring="neg_mean_absolute_error")[1]
+    assert figures.notices() == ()
+    for picture in (figures.importance, figures.intervals):
+        assert "<!-- 体重 -->" in picture.svg.decode()
+        assert "MAE增加量" in picture.svg.decode()
+
+
+def test_without_a_chinese_font_features_are_numbered_and_the_axis_is_english(monkeypatch):
+    own = [font for font in font_manager.fontManager.ttflist if "mpl-data" in font.fname]
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
+    figures = drawn(make_frame().rename(columns={"x1": "体重"}), lang="zh")[1]
+    assert "<!-- #1 -->" in figures.importance.svg.decode()
+    assert "drop in R²" in figures.importance.svg.decode()
+    assert [notice.code for notice in figures.notices()] == ["output.no_font"]
