@@ -103,7 +103,7 @@ _MATHML = {
     "row": "<mrow>{all}</mrow>",
     "frac": "<mfrac>{all}</mfrac>",
     "sqrt": "<msqrt>{0}</msqrt>",
-    "bar": '<mover accent="true">{0}<mo>‾</mo></mover>',
+    "bar": '<mover accent="true">{0}<mo stretchy="false">¯</mo></mover>',
     "hat": '<mover accent="true">{0}<mo stretchy="false">ˆ</mo></mover>',
     "fence": "<mrow><mo>{text[0]}</mo>{0}<mo>{text[1]}</mo></mrow>",
     "sum": "<mrow><munderover><mo>∑</mo>{0}{1}</munderover>{2}</mrow>",

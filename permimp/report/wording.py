@@ -42,7 +42,8 @@ class Wording:
         largest = max(abs(row.mean) for row in found.ranking)
         if self.score.power or largest <= ROUNDING * abs(baseline):
             return self.score
-        needed = [decimals_for(largest, 2), *(decimals_for(it.mean, 1) for it in found.leaders)]
+        named = found.leaders if found.verdict == "ranked" else ()
+        needed = [decimals_for(largest, 2), *(decimals_for(row.mean, 1) for row in named)]
         decimals = min(max(self.score.decimals, *needed), self.score.decimals + 2)
         return Scale(decimals, self.score.thousands)
 
@@ -116,7 +117,8 @@ class Wording:
         names, comma = [self._name(item) for item in items], self.say("list.between_names")
         if len(names) <= most + 1:
             return self._series(names, comma)
-        pattern = self.say("list.cut", shown="{}", others=len(names) - most, total=len(names))
+        others = self._spelled(len(names) - most)
+        pattern = self.say("list.cut", shown="{}", others=others, total=len(names))
         return Markup(pattern).format(Markup(comma).join(names[:most]))
 
     def _series(self, items: Sequence[Any], comma: str) -> Markup:
