@@ -32,6 +32,12 @@ def connect(hwnd: int | None = None) -> Any:
     return app
 
 
+def bring_forward(sheet: Any) -> None:
+    # Sheet.activate also fights for the desktop's focus, and raises if another Excel has it.
+    sheet.book.impl.activate()
+    sheet.impl.activate()
+
+
 def local_path(book: Any) -> Path | None:
     """None for a workbook that was never saved, or that lives only on OneDrive or SharePoint."""
     try:

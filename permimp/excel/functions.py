@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from permimp.analysis.cost import estimated_seconds
+from permimp.data.cells import cell_text
 from permimp.data.dataset import build_dataset
 from permimp.data.load import load_table
 from permimp.data.records import CellError, Grid, Table
@@ -17,7 +18,6 @@ from permimp.messages import InputError, Language, refuse, say
 from permimp.options import OPTIONS, Options, flag, parse_options
 from permimp.output import layout
 from permimp.results import Results
-from permimp.setup_sheet.rows import cell_text
 from permimp.workflow.run import analyze_table
 
 Cells = list[list[Any]]

@@ -5,16 +5,12 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from openpyxl.styles.numbers import is_date_format
-from openpyxl.utils import get_column_letter, range_boundaries
-
+from permimp.data.cells import MOST_CELLS, box_text, fits_limits, parse_box
 from permimp.data.records import CellError, Grid
 from permimp.excel import desktop
 from permimp.messages import refuse
 from permimp.progress import Progress, no_progress
 
-_LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
-_MOST_CELLS = 50_000_000
 # Excel is frozen during each call, and an Apple event times out after a minute.
 _CELLS_PER_CALL = 100_000
 # COM gives an error cell as the integer 0x800A0000 + Excel's number for the error.
@@ -43,9 +39,8 @@ class Area(NamedTuple):
 
     @classmethod
     def parse(cls, address: str) -> "Area":
-        """Also whole columns and rows. Raises ValueError."""
-        left, top, right, bottom = range_boundaries(address)
-        return cls(top or 1, left or 1, bottom or _LAST_ROW, right or _LAST_COLUMN)
+        """One cell, a block, or whole columns or rows."""
+        return cls(*parse_box(address if ":" in address else f"{address}:{address}"))
 
     @classmethod
     def around(cls, areas: Sequence["Area"]) -> "Area":
@@ -54,8 +49,7 @@ class Area(NamedTuple):
 
     @property
     def address(self) -> str:
-        left, right = map(get_column_letter, (self.left, self.right))
-        return f"{left}{self.top}:{right}{self.bottom}"
+        return box_text(self)
 
     @property
     def height(self) -> int:
@@ -87,16 +81,16 @@ def read_grid(sheet: Any, area: Area | None = None, progress: Progress = no_prog
     box = area.within(used) if area else used
     if box is None:
         return Grid([], sheet.book.name, sheet.name)
-    if box.height * box.width > _MOST_CELLS:
-        raise refuse("excel.too_many_cells", sheet=sheet.name, range=box.address, most=_MOST_CELLS)
+    if not fits_limits(box.height, box.width):
+        raise refuse("excel.too_many_cells", sheet=sheet.name, range=box.address, most=MOST_CELLS)
     rows: list[list[Any]] = []
     step = _CELLS_PER_CALL // box.width
     for top in range(box.top, box.bottom + 1, step):
         progress("read", len(rows) / box.height)
         rows += _read(sheet, box._replace(top=top, bottom=min(top + step - 1, box.bottom)))
-    _restore_times(sheet, box, rows)
-    merged = dict.fromkeys(_merged(sheet, _beside_blanks(box, rows)))
-    return Grid(rows, sheet.book.name, sheet.name, box.top, box.left, tuple(merged))
+    merged = tuple(dict.fromkeys(_merged(sheet, _beside_blanks(box, rows))))
+    tables = [(Area.parse(table.range.address), bool(table.show_totals)) for table in sheet.tables]
+    return Grid(rows, sheet.book.name, sheet.name, box.top, box.left, merged, tables=tables)
 
 
 def as_rows(values: Any) -> Sequence[Sequence[Any]]:
@@ -138,20 +132,6 @@ def _read(sheet: Any, block: Area) -> list[list[Any]]:
     return [[value if type(value) in _PLAIN else as_cell(value) for value in row] for row in rows]
 
 
-def _restore_times(sheet: Any, box: Area, rows: list[list[Any]]) -> None:
-    """Excel hands over a time of day as a bare fraction, which would pass for a measurement."""
-    for at, column in enumerate(zip(*rows, strict=True)):
-        if not all(0 <= value < 1 for value in column if type(value) is float):
-            continue
-        places = [place for place, value in enumerate(column) if type(value) is float]
-        if places and is_date_format(
-            sheet.range((box.top + places[0], box.left + at)).number_format
-        ):
-            for place in places:
-                since_midnight = dt.timedelta(milliseconds=round(column[place] * 86_400_000))
-                rows[place][at] = (dt.datetime.min + since_midnight).time()
-
-
 def _beside_blanks(box: Area, rows: list[list[Any]]) -> list[Area]:
     """The cells that could start a merged area: filled, with a blank below or to the right."""
     found = set()
@@ -162,7 +142,6 @@ def _beside_blanks(box: Area, rows: list[list[Any]]) -> list[Area]:
                     found.add((box.left + across, box.top + down - 1))
                 if across and row[across - 1] is not None:
                     found.add((box.left + across - 1, box.top + down))
-    # The used range takes in the whole of a merged area, so none starts at its edge unseen.
     return [Area(row, column, row, column) for column, row in sorted(found)]
 
 

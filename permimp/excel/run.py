@@ -7,8 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from openpyxl.utils import column_index_from_string
-
+from permimp.data.cells import column_number
 from permimp.data.dataset import propose
 from permimp.data.records import Table
 from permimp.excel import desktop, history, home
@@ -78,7 +77,7 @@ def _has_outgrown_range(study: Study) -> bool:
 def _with_hidden_rows_noted(visit: Visit, table: Table) -> Table:
     """Someone who has filtered the table may expect the hidden rows to be left out."""
     fullest = min(table.columns, key=lambda c: sum(v is None or v != v for v in c.cells.tolist()))
-    at = column_index_from_string(fullest.letter)
+    at = column_number(fullest.letter)
     area = Area(int(table.rows[0]), at, int(table.rows[-1]), at)
     cells = visit.book.sheets[table.sheet].range(area.address).get_address(external=True)
     # 103 counts the visible cells only. A formula that Excel cannot take costs only this note.
@@ -130,4 +129,4 @@ def _open(app: Any, workbook: Path) -> None:
             copies = (workbook.with_stem(f"{workbook.stem} ({number})") for number in count(2))
             free = next(path for path in copies if path.name.casefold() not in taken)
             workbook = shutil.copyfile(workbook, free)
-    app.books.open(workbook).sheets["Importance"].activate()
+    desktop.bring_forward(app.books.open(workbook).sheets["Importance"])

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from openpyxl.utils import column_index_from_string
-
+from permimp.data.cells import column_number
 from permimp.data.load import load_table
 from permimp.data.records import Grid, Table
 from permimp.excel.live import Area
@@ -34,9 +33,8 @@ def selected_table(sheet: Any, grid: Grid, selection: str, options: Options) -> 
     # Too little for a table: it only points at one.
     points = box.width == 1 or box.height < 3
     if points:
-        corner = sheet.range(box[:2])
-        excel_table = corner.table
-        box = Area.parse((excel_table.range if excel_table else corner.current_region).address)
+        excel_table = next((Area(*at) for at, _ in grid.tables if box.within(Area(*at))), None)
+        box = excel_table or Area.parse(sheet.range(box[:2]).current_region.address)
         areas, points = [box], not excel_table
     elif len({(area.top, area.bottom) for area in areas}) > 1:
         raise refuse("excel.selection.scattered")
@@ -50,7 +48,13 @@ def selected_table(sheet: Any, grid: Grid, selection: str, options: Options) -> 
         overlap = box.within(Area.parse(whole.range))
         if points and (overlap or box.height < 3):
             return Selected(whole, None)
-        if overlap and box.top <= whole.rows[0] and whole.rows[-1] <= box.bottom:
+        # Of several Excel Tables, the target decides which one is found.
+        if (
+            overlap
+            and len(grid.tables) < 2
+            and box.top <= whole.rows[0]
+            and whole.rows[-1] <= box.bottom
+        ):
             return Selected(whole, None, _outside(whole, areas))
     last_row, last_column = grid.first_row + len(grid.rows), grid.first_column + len(grid.rows[0])
     address = (box.within(Area(1, 1, last_row - 1, last_column - 1)) or box).address
@@ -62,5 +66,5 @@ def _outside(table: Table, areas: list[Area]) -> tuple[str, ...]:
     return tuple(
         column.name
         for column in table.columns
-        if not any(a.left <= column_index_from_string(column.letter) <= a.right for a in areas)
+        if not any(a.left <= column_number(column.letter) <= a.right for a in areas)
     )

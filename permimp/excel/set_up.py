@@ -6,7 +6,7 @@ from pathlib import Path
 
 from permimp.data.dataset import propose
 from permimp.data.load import load_table
-from permimp.excel import home
+from permimp.excel import desktop, home
 from permimp.excel.live import find_sheet, read_grid
 from permimp.excel.selection import Selected, selected_table
 from permimp.excel.sheets import bring_in, check_can_add_sheets
@@ -17,7 +17,7 @@ from permimp.options import Options, parse_options
 from permimp.output.setup_form import FIRST_ROLE_CELL, write_setup_workbook
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.setup_sheet.choices import option_choices
-from permimp.setup_sheet.rows import ColumnRow, Setup, read_setup
+from permimp.setup_sheet.rows import SINGLE_ROLES, ColumnRow, Setup, read_setup
 
 
 def set_up(visit: Visit) -> str | None:
@@ -34,9 +34,11 @@ def set_up(visit: Visit) -> str | None:
     chosen, _ = option_choices(old.options)
     reading = parse_options({"lang": chosen.get("lang", click.lang)})
 
+    roles = {row.role: row.name for row in old.columns}
+
     if click.sheet.casefold() == SETUP_SHEET.casefold():
         given = {name: chosen.get(name) for name in ("range", "no_header")}
-        reading = parse_options({"lang": reading.lang, **given})
+        reading = parse_options({"lang": reading.lang, "target": roles.get("target"), **given})
         grid = read_area(visit, data_sheet(book, old), reading)
         selected = Selected(load_table(grid, reading), reading.range)
     else:
@@ -48,10 +50,11 @@ def set_up(visit: Visit) -> str | None:
 
     table = selected.table
     names = {column.name for column in table.columns}
-    if lost := [row.name for row in old.columns if row.role == "target" and row.name not in names]:
-        visit.confirm("other_table", target=lost[0], sheet=table.sheet, range=table.range)
-    # Without the target, so that what is proposed holds for whichever is chosen.
-    proposal = propose(table, reading)
+    if "target" in roles and roles["target"] not in names:
+        visit.confirm("other_table", target=roles["target"], sheet=table.sheet, range=table.range)
+    # These decide which rows count, and so which columns are mostly blank.
+    needed = {role: roles[role] for role in SINGLE_ROLES if roles.get(role) in names}
+    proposal = propose(table, reading.model_copy(update={"target": None, **needed}))
     options = reading.model_copy(update={"range": selected.range})
     with home.scratch() as folder:
         form = folder / "setup.xlsx"
@@ -74,7 +77,7 @@ def example(visit: Visit) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():
         write_demo(path, visit.click.lang)
-    visit.app.books.open(path).sheets[SETUP_SHEET].activate()
+    desktop.bring_forward(visit.app.books.open(path).sheets[SETUP_SHEET])
 
 
 def _from_selection(visit: Visit, reading: Options) -> tuple[Selected, Options]:

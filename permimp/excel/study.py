@@ -1,10 +1,10 @@
 """What an open workbook's Setup sheet asks for: its options and its table."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from permimp.data.cells import parse_box
 from permimp.data.load import load_table
 from permimp.data.records import Grid, Table
 from permimp.excel.live import Area, find_sheet, read_grid, sheet_names
@@ -49,11 +49,9 @@ def data_sheet(book: Any, setup: Setup) -> Any:
 def read_area(visit: Visit, sheet: Any, options: Options) -> Grid:
     """The sheet or, if a range is given, that and the cells which would show that it has grown."""
     area = None
-    # The table's reader explains a range that cannot be parsed.
-    with suppress(ValueError):
-        if options.range:
-            top, left, bottom, right = Area.parse(options.range)
-            area = Area(top, left, bottom + 1, right + 1)
+    if options.range:
+        top, left, bottom, right = parse_box(options.range)
+        area = Area(top, left, bottom + 1, right + 1)
     return read_grid(sheet, area, visit.reading)
 
 

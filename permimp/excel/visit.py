@@ -44,7 +44,7 @@ class Visit:
         return path.parent if path else home.documents()
 
     def select(self, sheet: str, address: str) -> None:
-        self.book.sheets[sheet].activate()
+        desktop.bring_forward(self.book.sheets[sheet])
         self.book.sheets[sheet].range(address).select()
 
     def show_status(self, text: str | None) -> None:

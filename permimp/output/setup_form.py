@@ -77,10 +77,14 @@ def _column_rows(proposal: Proposal, options: Options, kept: Setup) -> Iterator[
     groups = {name: label for label, names in options.group.items() for name in names}
     for column in proposal.columns:
         name = column.name
-        is_unfit = column.reason not in (None, "excluded", "not_chosen") or name in options.include
+        # What copies this target may not copy the next, so each run decides that anew.
+        leaks = column.reason in ("target_copy", "target_sum")
+        role: str = "feature" if leaks else column.role
+        is_chosen_out = column.reason in ("excluded", "not_chosen")
+        is_unfit = (role == "ignore" and not is_chosen_out) or name in options.include
         row = ColumnRow(
             name,
-            "category" if column.role == "feature" and name in options.categorical else column.role,
+            "category" if role == "feature" and name in options.categorical else role,
             "ignore" if is_unfit else "feature",
             groups.get(name, ""),
             options.label.get(name, ""),

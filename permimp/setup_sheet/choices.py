@@ -1,27 +1,26 @@
 """From the Setup sheet's rows, and the flags that override them, to options."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
 
+from permimp.data.names import Header, loose
 from permimp.data.records import Grid
 from permimp.messages import InputError, Message
 from permimp.options import OPTIONS, Options, flag, parse_options, task_of
 from permimp.setup_sheet.rows import (
     ROLES,
     SETUP_SHEET,
+    SINGLE_ROLES,
     ColumnRow,
     OptionRow,
     Setup,
     codes,
     read_setup,
 )
-
-_SINGLE_ROLES = ("target", "subject", "time")
 
 
 def with_setup(grid: Grid, flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -109,7 +108,7 @@ def _role_problems(columns: list[ColumnRow]) -> list[Message]:
             problems.append(_at(row.cell, "setup.unknown_role", role=row.role, roles=roles))
         elif not row.name and row.role != row.proposed:
             problems.append(_at(row.cell, "setup.no_name"))
-    for role in _SINGLE_ROLES:
+    for role in SINGLE_ROLES:
         rows = [row for row in columns if row.role == role]
         if len(rows) > 1:
             names, word = [row.name for row in rows], Message(f"setup.role.{role}")
@@ -121,7 +120,7 @@ def _column_choices(columns: list[ColumnRow], *, automatic: bool) -> dict[str, A
     """A column left at its proposed role is not named, so that the automatic choice decides."""
     features = [row for row in columns if row.role in ("feature", "category")]
     used = [row for row in columns if row.role != "ignore"]
-    chosen: dict[str, Any] = {row.role: row.name for row in used if row.role in _SINGLE_ROLES}
+    chosen: dict[str, Any] = {row.role: row.name for row in used if row.role in SINGLE_ROLES}
     if automatic:
         demoted = (row for row in columns if row.role == "ignore" and row.proposed != "ignore")
         chosen["exclude"] = tuple(row.name for row in demoted)
@@ -136,28 +135,21 @@ def _column_choices(columns: list[ColumnRow], *, automatic: bool) -> dict[str, A
     return {name: value for name, value in chosen.items() if value}
 
 
-def _key(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
 def _named(setup: Setup, given: Mapping[str, Any], option: str) -> set[str]:
-    """The columns that a flag names. A comma separates names unless a column has it in its own."""
-    listed = {_key(row.name) for row in setup.columns}
-    value = given.get(option, ())
-    if isinstance(value, str):
-        return {_key(value)}
-    keys = map(_key, value)
-    return {name for key in keys for name in ([key] if key in listed else re.split("[,、]", key))}
+    """The sheet's columns that a flag names."""
+    header, value = Header([row.name for row in setup.columns]), given.get(option, ())
+    found = header.matches(value) if isinstance(value, str) else header.many(value, option)
+    return {header.names[at] for at in found}
 
 
 def _moved(setup: Setup, given: Mapping[str, Any], option: str) -> bool:
     before = setup.option(option).value or Options.model_fields[option].default or ""
-    return option in given and _key(given[option]) != _key(before)
+    return option in given and loose(given[option]) != loose(before)
 
 
 def _is_other_table(setup: Setup, given: Mapping[str, Any]) -> bool:
     """Whether the flags point elsewhere, at a target that the sheet does not list."""
-    is_listed = _named(setup, given, "target") <= {_key(row.name) for row in setup.columns}
+    is_listed = "target" not in given or _named(setup, given, "target")
     return not is_listed and (_moved(setup, given, "sheet") or _moved(setup, given, "range"))
 
 
@@ -165,23 +157,23 @@ def _columns_under(setup: Setup, given: Mapping[str, Any]) -> list[ColumnRow]:
     """The column rows, with each role that a flag overrules taken away."""
     named = {
         option: _named(setup, given, option)
-        for option in (*_SINGLE_ROLES, "features", "exclude", "include")
+        for option in (*SINGLE_ROLES, "features", "exclude", "include")
     }
     if _is_other_table(setup, given):
         return []
     splits_anew = "subject" in given or "time" in given
     rows = []
     for row in setup.columns:
-        key = _key(row.name)
+        name = row.name
         is_replaced = row.role in given or (row.role in ("subject", "time") and splits_anew)
-        if any(key in named[role] for role in _SINGLE_ROLES):
+        if any(name in named[role] for role in SINGLE_ROLES):
             row = replace(row, role="")
-        elif key in named["exclude"] and row.role not in _SINGLE_ROLES:
+        elif name in named["exclude"] and row.role not in SINGLE_ROLES:
             row = replace(row, role="ignore", proposed="ignore")
-        elif key in named["features"] | named["include"]:
+        elif name in named["features"] | named["include"]:
             if is_replaced or row.role == "ignore":
                 row = replace(row, role="feature", proposed="feature")
-        elif is_replaced or (named["features"] and row.role not in _SINGLE_ROLES):
+        elif is_replaced or ("features" in given and row.role not in SINGLE_ROLES):
             # A former target was not meant as a feature, and may well give the new one away.
             row = replace(row, role="ignore")
         rows.append(row)
@@ -192,7 +184,7 @@ def _outdated(setup: Setup, chosen: Mapping[str, Any], given: Mapping[str, Any])
     """The sheet's options that only made sense with a choice that a flag has changed."""
 
     def is_new(role: str) -> bool:
-        before = {_key(row.name) for row in setup.columns if row.role == role}
+        before = {row.name for row in setup.columns if row.role == role}
         return role in given and bool(before - _named(setup, given, role))
 
     names = []

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from permimp.data.cells import cell_text, letter
 from permimp.data.records import Grid
 from permimp.messages import LANGUAGES, refuse, say
 from permimp.options import OPTIONS
@@ -14,6 +15,7 @@ from permimp.options import OPTIONS
 SETUP_SHEET = "permimp Setup"
 
 ROLES = ("target", "feature", "category", "subject", "time", "ignore")
+SINGLE_ROLES = ("target", "subject", "time")
 # The sheet's columns, from A. An option has its flag under "name" and its value under "role".
 FIELDS = ("name", "role", "type", "blanks", "group", "label", "unit", "proposed", "reason")
 SHEET_OPTIONS = tuple(
@@ -61,12 +63,12 @@ def read_setup(grid: Grid) -> Setup:
     fields, roles = codes("setup.field", FIELDS), codes("setup.role", ROLES)
     headings = codes("setup.field", ["role", "value"])
     position = _header(grid, fields)
-    letter = chr(ord("A") - 1 + grid.first_column + position["role"])
+    role_letter = letter(grid.first_column + position["role"])
     columns, options = [], []
     for number, cells in enumerate(grid.rows, start=grid.first_row):
         text = {field: cell_text(cells[at]) for field, at in position.items() if at < len(cells)}
         name, role, proposed = (text.get(field, "") for field in ("name", "role", "proposed"))
-        cell = f"{letter}{number}"
+        cell = f"{role_letter}{number}"
         if name.startswith("--") and not proposed:
             options.append(OptionRow(name[2:].lower().replace("-", "_"), role or None, cell))
         elif (role or proposed) and role.casefold() not in headings:
@@ -87,10 +89,3 @@ def _header(grid: Grid, fields: dict[str, str]) -> dict[str, int]:
         if {"name", "role", "proposed"} <= found.keys():
             return found
     raise refuse("setup.no_header", sheet=SETUP_SHEET)
-
-
-def cell_text(cell: Any) -> str:
-    # A spreadsheet hands every number over as a float.
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    return "" if cell is None else str(cell).strip()

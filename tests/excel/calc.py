@@ -88,7 +88,7 @@ def new_app(desktop):
 
 class App:
     pid = 0
-    engine = SimpleNamespace(name="excel", type="desktop")
+    engine = SimpleNamespace(name="excel", type="desktop", prepare_xl_data_element=lambda x, _: x)
 
     def __init__(self, desktop):
         self.desktop, self.books = desktop, Books(self)
@@ -106,9 +106,6 @@ class App:
     def status_bar(self, text):
         assert threading.get_ident() == self.thread, "a COM object belongs to one thread"
         self.statuses.append(text)
-
-    def activate(self, steal_focus=False):
-        pass
 
     def _evaluate(self, formula):
         book, sheet = re.search(r"'\[(.+?)\](.+?)'!", formula).groups()
@@ -146,7 +143,9 @@ class Books:
 
 class Book:
     def __init__(self, app, document):
-        self.app, self.document, self.sheets = app, document, Sheets(self)
+        self.app, self.document = app, document
+        self.sheets = Sheets(self)
+        self.showing, self.selected = self.sheets(1).name, "A1"
 
     @property
     def api(self):
@@ -189,10 +188,6 @@ class Sheets:
     def __call__(self, key):
         return Sheet(self.book, self.names()[key - 1] if isinstance(key, int) else key)
 
-    @property
-    def active(self):
-        return self(self.book.document.CurrentController.ActiveSheet.Name)
-
     def add(self, before=None, after=None, name=None):
         self.book.document.Sheets.insertNewByName(name, len(self))
         return self(name)
@@ -227,11 +222,22 @@ class Sheet:
         cursor.gotoEndOfUsedArea(True)
         return Range(self, area_of(cursor))
 
+    @property
+    def tables(self):
+        named = self.book.document.DatabaseRanges
+        return [
+            SimpleNamespace(range=Range(self, area_of(cells)), show_totals=table.TotalsRow)
+            for table in map(named.getByName, named.ElementNames)
+            if (cells := table.ReferredCells).Spreadsheet.Name == self.name
+        ]
+
     def range(self, first, last=None):
         return Range(self, Area(*first, *first) if isinstance(first, tuple) else Area.parse(first))
 
     def activate(self):
-        self.book.document.CurrentController.ActiveSheet = self.api
+        # Calc's own view is left alone: it can crash when the sheet that it shows is deleted.
+        assert self.book.app.active is self.book
+        self.book.showing, self.book.selected = self.name, "A1"
 
     def delete(self):
         self.book.document.Sheets.removeByName(self.name)
@@ -266,14 +272,11 @@ class Range:
         return f"'[{self.sheet.book.name}]{self.sheet.name}'!" * external + self.address
 
     def select(self):
-        self.sheet.book.document.CurrentController.select(self.cells)
+        assert self.sheet.book.showing == self.sheet.name, "Excel selects on the active sheet only"
+        self.sheet.book.selected = self.area.address.split(":")[0]
 
     def _format(self, cells):
         return self.sheet.book.document.NumberFormats.getByKey(cells.NumberFormat)
-
-    @property
-    def number_format(self):
-        return self._format(self.cells).FormatString
 
     def _grown(self, how):
         cursor = self.sheet.api.createCursorByRange(self.cells)
@@ -283,14 +286,6 @@ class Range:
     current_region = property(lambda self: self._grown("collapseToCurrentRegion"))
     merge_area = property(lambda self: self._grown("collapseToMergedArea"))
     merge_cells = property(lambda self: None if self.cells.getIsMerged() else False)
-
-    @property
-    def table(self):
-        tables = self.sheet.book.document.DatabaseRanges
-        for cells in (tables.getByName(name).ReferredCells for name in tables.ElementNames):
-            if cells.Spreadsheet.Name == self.sheet.name and area_of(cells).within(self.area):
-                return SimpleNamespace(range=Range(self.sheet, area_of(cells)))
-        return None
 
     def _set_name(self, name):
         content = self.cells.AbsoluteName

@@ -7,7 +7,6 @@ from permimp.excel.launch import Click
 from permimp.excel.live import read_grid
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.setup_sheet.rows import read_setup
-from tests.excel.calc import area_of
 
 
 class User:
@@ -35,10 +34,9 @@ class User:
 
     @property
     def place(self):
-        """The active workbook, its active sheet, and the first selected cell."""
+        """The active workbook, its active sheet, and the selected cell."""
         book = self.app.impl.active
-        cell = area_of(book.document.CurrentSelection).address.split(":")[0]
-        return book.name, book.sheets.active.name, cell
+        return book.name, book.showing, book.selected
 
     def attempt(self, action, book, sheet=None, selection="$A$1", *, lang="en", answers=()):
         """Click, and return the problem that was reported, if any."""

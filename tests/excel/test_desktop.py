@@ -1,0 +1,128 @@
+"""What Excel does on Windows or on the Mac, and LibreOffice does not."""
+
+import datetime as dt
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import xlwings
+from xlwings import mac_dict
+
+from permimp.data.records import CellError
+from permimp.excel import commands, desktop, dialogs, ribbon
+from permimp.excel.launch import Click
+from permimp.excel.live import as_cell, as_rows, read_grid
+from permimp.excel.package import doctor, install
+from tests.excel import calc
+from tests.excel.books import save_book
+
+
+@pytest.mark.parametrize(
+    ("given", "cell"),
+    [
+        (-2146826246, CellError("#N/A")),
+        (-2146826243, CellError("#SPILL!")),
+        (-2146826238, CellError("#CALC!")),
+        (-2146826245, CellError("#VALUE!")),
+        (-2146826246.0, -2146826246.0),
+        ("#N/A", "#N/A"),
+        ("", None),
+        (True, True),
+        (dt.datetime(2020, 5, 1, tzinfo=dt.UTC), dt.date(2020, 5, 1)),
+        (dt.datetime(2020, 5, 1, 8, 30, tzinfo=dt.UTC), dt.datetime(2020, 5, 1, 8, 30)),
+    ],
+)
+def test_values_as_com_gives_them(given, cell):
+    assert as_cell(given) == cell
+    assert type(as_cell(given)) is type(cell)
+
+
+def test_shapes_as_the_mac_gives_them():
+    assert [as_rows(v) for v in (1.0, [1, 2], [[1], [2]])] == [[[1.0]], [[1, 2]], [[1], [2]]]
+
+
+def test_a_sheet_is_read_in_pieces_and_by_the_macs_route(app, tmp_path, monkeypatch):
+    def change(sheet):
+        sheet["B2"].number_format = "[$$-409]#,##0.00"
+        sheet.merge_cells("D20:D23")
+        sheet.merge_cells("A60:B61")
+
+    sheet = app.books.open(save_book(tmp_path / "data.xlsx", change)).sheets[0]
+    whole = read_grid(sheet)
+    assert set(whole.merged) == {(20, 4, 23, 4), (60, 1, 61, 2)}
+    monkeypatch.setattr("permimp.excel.live._CELLS_PER_CALL", 40)
+    monkeypatch.setattr(desktop, "is_mac", lambda: True)
+    value2 = property(lambda cells: SimpleNamespace(get=lambda: cells.Value2))
+    monkeypatch.setattr(calc.Range, "value2", value2, raising=False)
+    assert read_grid(sheet) == whole
+
+
+def test_the_applescript_terms_are_in_excels_dictionary():
+    used = set(re.findall(r"\.api\.([a-z_0-9]+)\b", inspect.getsource(desktop)))
+    assert len(used) >= 4
+    assert used <= {term[0] for term in (*mac_dict.properties, *mac_dict.commands)}
+
+
+@pytest.mark.parametrize("engine", ["_xlwindows", "_xlmac"])
+def test_xlwings_exit_handler_is_turned_off(engine):
+    source = Path(xlwings.__file__).with_name(f"{engine}.py").read_text(encoding="utf-8")
+    assert re.findall(r"@atexit.register\ndef (\w+)", source) == ["cleanup"]
+    script = f"""
+import atexit, sys, types
+sys.modules["xlwings"] = types.ModuleType("xlwings")
+cleanup = atexit.register(lambda: print("cleaned up"))
+sys.modules["xlwings.{engine}"] = types.SimpleNamespace(cleanup=cleanup)
+atexit.register(print, "kept")
+import permimp.excel.desktop
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], encoding="utf-8") == "kept\n"
+
+
+def test_a_workbook_on_sharepoint_has_no_local_path():
+    class Online:
+        @property
+        def fullname(self):
+            raise xlwings.XlwingsError("Couldn't find your local OneDrive file")
+
+    assert desktop.local_path(Online()) is None
+    assert desktop.local_path(SimpleNamespace(fullname="https://example.org/a.xlsx")) is None
+
+
+def test_mac_dialogs_pass_text_as_arguments(monkeypatch):
+    calls, replies = [], [(0, "", ""), (1, "", "User canceled. (-128)"), (0, "/a b/数.xlsx\n", "")]
+
+    def osascript(command, **_):
+        calls.append(command)
+        return subprocess.CompletedProcess(command, *replies.pop(0))
+
+    monkeypatch.setattr(dialogs, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(subprocess, "run", osascript)
+    text = 'column "a" & \\'
+    assert [dialogs.ask(text, "zh"), dialogs.ask(text, "zh")] == [True, False]
+    assert calls[0][3:] == ["permimp", text, "否", "是"]
+    assert text not in calls[0][2]
+    assert dialogs.choose_file(None, Path("/x/y.xlsx")) == Path("/a b/数.xlsx")
+
+
+def test_doctor_tells_what_works_and_what_does_not(user, tmp_path, monkeypatch):
+    """Calc runs no add-in: the macro is stood in for, and the formula really fails."""
+    monkeypatch.setattr(install, "_locations", lambda: [tmp_path / "permimp.xlam"])
+    lines, is_sound = commands.doctor("en")
+    assert (is_sound, lines[0][:6]) == (False, "FAILED")
+
+    for path, content in install.installed_files("zh").items():
+        install.write_whole(path, content)
+    macros = {"permimp.xlam!PermimpCheck": lambda: ribbon.respond(Click("answer_doctor", "en"))}
+    monkeypatch.setattr(calc.App, "run", lambda _, name, __: macros[name](), raising=False)
+    lines, is_sound = commands.doctor("en")
+    assert [line.split()[0] for line in lines[:5]] == ["ok"] * 4 + ["FAILED"]
+    assert "#NAME?" in lines[5]
+    assert (is_sound, len(user.app.books)) == (False, 0)
+
+    macros["permimp.xlam!PermimpCheck"] = lambda: None
+    monkeypatch.setattr(doctor, "_PATIENCE_SECONDS", 0)
+    assert commands.doctor("en")[0][2].startswith("FAILED  The add-in is loaded")

@@ -1,0 +1,126 @@
+"""The worksheet functions' Python, on ranges of LibreOffice."""
+
+import importlib
+import sys
+from types import SimpleNamespace
+from unittest.mock import MagicMock
+
+import pytest
+import xlwings
+
+from permimp.data.workbooks import read_sheet
+from permimp.excel import functions
+from permimp.excel.signature import ARGUMENTS, FUNCTIONS
+from permimp.options import Options
+from permimp.report.summary import summary_paragraph
+from permimp.workflow.run import run
+from tests.excel.books import HEADER, QUICK, data_rows, save_book
+from tests.excel.calc import COM_ERRORS
+
+COM_MISSING = -2147352572
+
+
+@pytest.fixture
+def sheet(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(functions, "_fits", {})
+    return user.app.books.open(save_book(tmp_path / "data.xlsx", top=3)).sheets["Data"]
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    made, analyze = [], functions.analyze_table
+    monkeypatch.setattr(functions, "analyze_table", lambda *a: made.append(a[1]) or analyze(*a))
+    return made
+
+
+def formula(name, data, lang="en", **arguments):
+    arguments = {"target": "y", "model": "linear", "repeats": 3.0, **arguments}
+    return functions.call(name, lang, data, *map(arguments.get, list(ARGUMENTS)[1:]))
+
+
+def test_the_numbers_are_a_runs_and_come_from_one_fit(sheet, fits, tmp_path):
+    options = Options(target="y", **QUICK, lang="en", out=tmp_path / "out")
+    outcome = run(tmp_path / "data.xlsx", options)
+    importance, metrics, summary = (
+        formula(name, sheet.range(address), options="cv_repeats=1")
+        for name, address in zip(FUNCTIONS, ["A3:F63", "A:F", "A3:F500"], strict=True)
+    )
+    assert importance == list(map(list, read_sheet(outcome.workbook, "Importance").rows))
+    assert metrics == list(map(list, read_sheet(outcome.workbook, "Metrics").rows))
+    assert summary == [[summary_paragraph(outcome.results)]]
+    assert len(fits) == 1
+    sheet.range("B9").raw_value = 0.25
+    assert formula("PERMIMP", sheet.range("A:F"), options="cv_repeats=1") != importance
+
+
+def test_arguments_as_text_as_cells_and_as_arrays(sheet):
+    sheet.range("H1").raw_value = [["--cv-repeats", 0], ["exclude", "noise"], ["exclude", "site"]]
+    table = sheet.range("A3:F63")
+    expected = formula("PERMIMP", table, features="dose,体重", options="cv_repeats=0")
+    assert [row[0] for row in expected[1:]] == ["dose", "体重"]
+    assert expected == formula(
+        "PERMIMP", table, target=sheet.range("F3"), options=sheet.range("H1:I3")
+    )
+    array = tuple(map(tuple, [HEADER, *data_rows()]))
+    assert expected == formula(
+        "PERMIMP", array, features=("dose", "体重"), options=("cv_repeats", 0.0)
+    )
+    assert expected == formula(
+        "PERMIMP", table, features=sheet.range("B3:C3"), options="cv_repeats=0"
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"target": "yy"}, "“yy”"),
+        ({"target": None}, "second argument"),
+        ({"target": COM_ERRORS["#NAME?"]}, "the error #NAME?"),
+        ({"model": "forest"}, "random_forest"),
+        ({"model": ("svm", "knn")}, "more than one value"),
+        ({"options": "drop"}, "NAME=VALUE"),
+        ({"options": "mising=drop"}, "missing"),
+        ({"options": "templates=C:/mine"}, "no meaning in a formula"),
+        ({"model": "random_forest", "options": "param=n_estimators=1000000"}, "Set up and Run"),
+    ],
+)
+def test_a_mistake_gives_one_sentence(sheet, fits, arguments, words):
+    ((english,),) = formula("PERMIMP", sheet.range("A3:F63"), **arguments)
+    ((chinese,),) = formula("PERMIMP", sheet.range("A3:F63"), "zh", **arguments)
+    assert words in english
+    assert "\n" not in english
+    assert chinese != english
+    assert not fits
+
+
+def test_an_error_cell_or_no_table_is_named(sheet):
+    sheet.range("B9").formula = "=1/0"
+    assert "B9" in formula("PERMIMP", sheet.range("A3:F63"))[0][0]
+    for nothing in (sheet.range("X1:Z9"), sheet.range("B4"), "text"):
+        assert formula("PERMIMP", nothing)[0][0].startswith("permimp: ")
+    assert not functions.home.log_path().exists()
+
+
+def test_a_table_too_large_for_folds_still_gets_its_ranking(sheet, fits):
+    many = {"options": "cv_repeats=100; compare=yes"}
+    assert formula("PERMIMP", sheet.range("A3:F63"), **many)[1][0] == "dose"
+    assert fits[0].cv_repeats == 0
+    assert "too long" in formula("PERMIMP_SUMMARY", sheet.range("A3:F63"), **many)[0][0]
+
+
+def test_through_xlwings_own_decorators_and_call_udf(sheet, monkeypatch):
+    """On Linux they are no-ops, and the real ones import pywin32."""
+    for name in ("pythoncom", "pywintypes", "win32com", "win32com.client", "xlwings.com_server"):
+        monkeypatch.setitem(sys.modules, name, MagicMock())
+    cells = sheet.range("A3:F63").impl
+    windows = SimpleNamespace(Range=lambda xl: xl or cells, is_range_instance=lambda x: x is cells)
+    monkeypatch.setattr(xlwings, "_xlwindows", windows, raising=False)
+    monkeypatch.setattr(xlwings, "engines", {"excel": None})
+    udfs = importlib.import_module("xlwings.udfs")
+    for name, decorator in {"func": udfs.xlfunc, "arg": udfs.xlarg, "ret": udfs.xlret}.items():
+        monkeypatch.setattr(xlwings, name, decorator)
+    importlib.reload(functions)
+    given = ("y", COM_MISSING, "linear", COM_MISSING, 3.0, *[COM_MISSING] * 3)
+    answer = udfs.call_udf(functions.__name__, "call", ("PERMIMP", "en", cells, *given))
+    assert answer[1][0] == "dose"
+    assert answer == formula("PERMIMP", sheet.range("A3:F63"))
