@@ -1,7 +1,7 @@
 """The three steps from cells to a data set: Grid, Table, Dataset."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +10,10 @@ from numpy.typing import NDArray
 from permimp.messages import Message
 from permimp.options import Task
 from permimp.results import Check, ColumnSummary, Label
+
+# First row, first column, last row and last column on a sheet, counted from 1.
+Box = tuple[int, int, int, int]
+Kind = Literal["number", "text", "date", "empty"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,10 @@ class CellError:
 
     def __str__(self) -> str:
         return self.text
+
+
+# A formula that was saved without its result.
+UNCOMPUTED = CellError("#FORMULA")
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,32 @@ class Grid:
     # (first row, first column, last row, last column) on the sheet, counted from 1.
     merged: Sequence[tuple[int, int, int, int]] = ()
     notes: tuple[Message, ...] = ()
+    # The sheet's Excel Tables, each with whether its last row is a total row.
+    tables: Sequence[tuple[Box, bool]] = ()
+    # For a text file, the number of fields on each row.
+    widths: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Body:
+    """A table's data rows before they are read: one entry per column in each tuple."""
+
+    # "" for a blank header.
+    names: tuple[str, ...]
+    units: tuple[str, ...]
+    cells: tuple[NDArray[Any], ...]
+    # The sheet's number for each entry of `cells`, and the entries that are data.
+    rows: NDArray[np.int64]
+    keep: NDArray[np.intp]
+    header_row: int = 1
+    first_column: int = 1
+    file: str = ""
+    sheet: str = ""
+    notes: tuple[Message, ...] = ()
+    # Whether only the target's name made the header row one.
+    by_target: bool = False
+    # Columns whose source already says that they are categories.
+    categorical: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -52,6 +86,8 @@ class Column:
     unit: str = ""
     # What stops the column being used, such as stray texts. Raised only if it is used.
     problems: tuple[Message, ...] = ()
+    # Positions that have no value although their cells are not blank; `problems` says why.
+    unread: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,126 @@
+"""Recognises a column that is the target in another form. Close is not enough: it must be exact."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permimp.data.numbers import decimals
+from permimp.data.records import Variable
+from permimp.data.variables import MOST_LEVELS, ROWS_PER_LEVEL
+
+Floats = NDArray[np.float64]
+
+FEWEST_ROWS = 8
+# Most columns are ruled out on so many rows.
+_SAMPLE = 500
+_FEWEST_VALUES_IN_BANDS = 15
+_TRANSFORMS: tuple[Callable[[Floats], Floats], ...] = (np.log, np.log1p, np.sqrt, np.reciprocal)
+
+
+def is_copy(feature: Variable, target: Variable) -> bool:
+    x, y = feature.values, target.values
+    numeric = (feature.levels is None, target.levels is None)
+    step = len(x) // _SAMPLE
+    if step > 1 and not _might_be_copy(*_filled(x[::step], y[::step]), all(numeric)):
+        return False
+    x, y = _filled(x, y)
+    if len(x) < FEWEST_ROWS or not (np.ptp(x) and np.ptp(y)):
+        return bool(len(x) == len(feature.values) and all(numeric) and np.array_equal(x, y))
+    if not _might_be_copy(x, y, all(numeric)):
+        return False
+    levels = len(np.unique(x))
+    if levels == len(np.unique(y)) and len(x) >= ROWS_PER_LEVEL * levels and _determines(y, x):
+        return _determines(x, y)
+    if all(numeric) and any(_is_linear(*pair) for pair in _forms(x, y)):
+        return True
+    if not numeric[0] and not numeric[1]:
+        return feature.levels == target.levels and np.array_equal(x, y)
+    return numeric[1] and levels <= min(MOST_LEVELS, len(x) / ROWS_PER_LEVEL) and _are_bands(x, y)
+
+
+def _filled(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    both = np.isfinite(x) & np.isfinite(y)
+    return x[both], y[both]
+
+
+def _might_be_copy(x: Floats, y: Floats, numeric: bool) -> bool:
+    """A quick test: in the target's order, a copy keeps rising or falling, or seldom changes."""
+    if len(x) < FEWEST_ROWS:
+        return True
+    ordered = x[np.argsort(y, kind="stable")]
+    levels = len(np.unique(x))
+    if np.count_nonzero(np.diff(ordered)) < levels and (not numeric or levels * 2 <= len(x)):
+        return True
+    if not numeric or not np.ptp(x):
+        return False
+    return bool(abs(np.corrcoef(_ranks(ordered), np.arange(len(x)))[0, 1]) > 0.95)
+
+
+def _determines(x: Floats, y: Floats) -> bool:
+    order = np.argsort(x)
+    return not np.any((np.diff(x[order]) == 0) & (np.diff(y[order]) != 0))
+
+
+def _ranks(values: Floats) -> Floats:
+    ordered = np.sort(values)
+    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / 2
+
+
+def _unit(values: Floats) -> float:
+    """The step that the values were rounded to."""
+    return float(10.0 ** -decimals(values))
+
+
+def _forms(x: Floats, y: Floats) -> Iterator[tuple[Floats, Floats, Floats]]:
+    """Each column against the other as it is and transformed, with the transform's rounding."""
+    for a, b in ((x, y), (y, x)):
+        unit = _unit(b)
+        yield a, b, np.full(len(b), unit)
+        for transform in _TRANSFORMS:
+            with np.errstate(all="ignore"):
+                changed = transform(b)
+                steps = np.abs(transform(b + unit) - changed)
+            if np.isfinite(changed).all() and np.isfinite(steps).all():
+                yield a, changed, steps
+
+
+def _is_linear(x: Floats, y: Floats, y_units: Floats) -> bool:
+    """Whether x is a straight line in y, but for rounding."""
+    centred_x, centred_y = x - x.mean(), y - y.mean()
+    if not (spread := centred_y @ centred_y):
+        return False
+    slope = centred_x @ centred_y / spread
+    misses = np.abs(centred_x - slope * centred_y)
+    if misses.max() <= 1e-6 * centred_x.std():
+        return True
+    unit, carried = _unit(x), abs(slope) * y_units
+    # A measured response to whole-numbered doses also lies within half a dose of a line, but its
+    # misses crowd around 0, where those of rounding spread evenly.
+    if unit > 0.1 * centred_x.std() or np.median(carried) > 0.1 * centred_x.std():
+        return False
+    slack = 0.5 + 1 / np.sqrt(len(x))
+    if np.all(misses <= slack * np.minimum(unit, carried)):
+        return True
+    is_even = np.sqrt(np.mean(misses**2)) >= 0.24 * max(unit, np.sqrt(np.mean(carried**2)))
+    is_fine = unit < 1 or len(x) >= 100
+    return bool(is_even and is_fine and np.all(misses <= slack * (unit + carried)))
+
+
+def _are_bands(x: Floats, y: Floats) -> bool:
+    """Whether x cuts the target into ranges that touch, as grades do marks.
+
+    Groups that really differ may not overlap either, but then there is room between them.
+    """
+    values, first = np.unique(y, return_index=True)
+    cuts = np.flatnonzero(np.diff(x[first]))
+    if len(values) < _FEWEST_VALUES_IN_BANDS or len(y) < 30 or not _determines(y, x):
+        return False
+    if len(cuts) + 1 != len(np.unique(x)):
+        return False
+    gaps = np.diff(values)
+    within = np.delete(gaps, cuts)
+    if len(within) < 2 * len(cuts):
+        return False
+    near = [within[max(at - 5, 0) : at + 5].mean() for at in cuts - np.arange(len(cuts))]
+    return bool(np.median(gaps[cuts] / near) <= 4)

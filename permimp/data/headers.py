@@ -1,0 +1,152 @@
+"""Finds the header: its row, a second row of names, and a row of units."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permimp.data.names import loose
+from permimp.data.numbers import floats
+from permimp.data.profile import SAMPLE_ROWS, Profile, texts
+from permimp.data.readings import DASHES, is_blank_mark
+from permimp.data.units import bare_unit, is_unit
+
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_ROWS_SEARCHED_FOR_TARGET = 50
+
+
+@dataclass(frozen=True)
+class Heading:
+    names: list[str]
+    units: list[str]
+    # The grid rows that it starts on, that hold the names, and that it ends on.
+    first: int
+    row: int
+    last: int
+    # Codes under data.note, each with its grid row.
+    notes: tuple[tuple[str, int], ...] = ()
+    by_target: bool = False
+
+
+def find_heading(cells: NDArray[Any], rows: list[int], target: str | None) -> Heading | None:
+    """`rows` are the first filled rows. None if they start with data."""
+    profile = Profile(cells, rows)
+    row = _header_row(cells, rows[:SAMPLE_ROWS], profile, target)
+    if row is None:
+        return None
+    names = texts(cells, row)
+    by_target = row != _header_row(cells, rows[:SAMPLE_ROWS], profile, None)
+    heading = Heading(names, [""] * len(names), row, row, row, by_target=by_target)
+    if row - 1 in rows and len(set(filter(None, above := texts(cells, row - 1)))) > 1:
+        joined = _join(above, names)
+        if joined != names:
+            heading = replace(heading, names=joined, first=row - 1, notes=(("two_rows", row - 1),))
+    # The last row is data, whatever it looks like.
+    for below in rows[rows.index(row) + 1 : -1][:3]:
+        if not (longer := _extend(heading, texts(cells, below), below, profile)):
+            break
+        heading = longer
+    return heading
+
+
+def _header_row(
+    cells: NDArray[Any], rows: list[int], profile: Profile, target: str | None
+) -> int | None:
+    top, first_data = [], None
+    for row in rows:
+        likeness = profile.compare(row)
+        if likeness.is_data and likeness.filled >= profile.width:
+            first_data = row
+            break
+        if not likeness.is_data:
+            top.append(row)
+    wide = [row for row in top if profile.is_wide(profile.compare(row).filled)]
+
+    def richest(candidates: Sequence[int]) -> int | None:
+        return max(candidates, key=lambda at: len(set(texts(cells, at)) - {""}), default=None)
+
+    def is_header(row: int) -> bool:
+        likeness, names = profile.compare(row), list(filter(None, texts(cells, row)))
+        if not profile.is_wide(likeness.filled):
+            return False
+        if not likeness.is_data or (likeness.misfits and len(set(names)) == len(names)):
+            return True
+        return row != rows[-1] and _are_names(names, texts(cells, rows[rows.index(row) + 1]))
+
+    if target:
+        key = loose(target)
+        for candidates in (wide, rows[:_ROWS_SEARCHED_FOR_TARGET]):
+            naming = [at for at in candidates if key in map(loose, texts(cells, at))]
+            if (found := richest([at for at in naming if is_header(at)])) is not None:
+                return found
+    if first_data is not None and _are_years(texts(cells, first_data)) and is_header(first_data):
+        wide.append(first_data)
+    if wide:
+        return richest(wide)
+    first = next(row for row in rows if profile.is_wide(profile.compare(row).filled))
+    return next((row for row in (first, first_data) if row is not None and is_header(row)), None)
+
+
+def _are_years(row: Sequence[str]) -> bool:
+    numbers = [text for text, value in zip(row, floats(row), strict=True) if value == value]
+    return len(set(numbers)) == len(numbers) > 0 and all(map(_YEAR.fullmatch, numbers))
+
+
+def _are_names(row: Sequence[str], following: Sequence[str]) -> bool:
+    """Whether a row's numbers name columns: years, or a scale such as 400, 402, 404."""
+    if _are_years(row):
+        return not _are_years(following)
+    steps, next_steps = (np.diff(v[np.isfinite(v)]) for v in (floats(row), floats(following)))
+    if len(steps) < 2 or not (np.all(steps > 0) or np.all(steps < 0)):
+        return False
+    is_even = bool(np.allclose(steps, steps[0]))
+    return is_even or (len(steps) >= 5 and not np.all(next_steps * steps[0] > 0))
+
+
+def _extend(heading: Heading, row: list[str], at: int, profile: Profile) -> Heading | None:
+    """The heading with the row below it, unless that is data."""
+    likeness = profile.compare(at)
+    lower = ["" if text in DASHES else text for text in row]
+    said = [text for text in lower if text and not is_blank_mark(text)]
+    named = [name for name in heading.names if name]
+    first = heading.names.index(named[0])
+    has_gaps = any(b and not a for a, b in zip(heading.names[first:], lower[first:], strict=True))
+    needs_more = has_gaps or len(set(named)) < len(named)
+    units = [is_unit(text) for text in said]
+
+    def longer(note: str, **changes: Any) -> Heading:
+        return replace(heading, last=at, notes=(*heading.notes, (note, at)), **changes)
+
+    if not any(text.strip("-:") for text in lower):
+        return longer("units_row")
+    if needs_more and _are_years(lower) and len(said) > 1:
+        return longer("two_rows", names=_join(heading.names, lower), row=at)
+    if likeness.fits or not likeness.words:
+        return None
+    if sum(units) * 2 >= len(units):
+        return longer("units_row", units=[bare_unit(text) for text in lower])
+    if needs_more and heading.first == heading.last:
+        pairs = list(zip(heading.names, lower, strict=True))
+        under = [bare_unit(b) if a and is_unit(b) else "" for a, b in pairs]
+        names = ["" if unit else text for unit, text in zip(under, lower, strict=True)]
+        return longer("two_rows", names=_join(heading.names, names), units=under, row=at)
+    # Names in a second language, or descriptions: all different, unlike "absent, absent, absent".
+    is_complete = profile.is_wide(likeness.filled) and likeness.words > 1
+    if is_complete and len(set(said)) == len(said) and not any("<" in text for text in said):
+        return longer("description_row")
+    return None
+
+
+def _join(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    """The lower names; the upper one stands in for a blank, and tells equal ones apart."""
+    groups = accumulate(upper[1:], lambda last, text: text or last, initial=upper[0])
+    counts = Counter(lower)
+    return [
+        f"{group} {name}".strip() if name and (counts[name] > 1) else name or above
+        for above, group, name in zip(upper, groups, lower, strict=True)
+    ]

@@ -1,0 +1,86 @@
+"""Class labels: one for each thing that the author meant, spelled as they wrote it."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permimp.data.cells import PLAIN_FORMS, cell_text
+from permimp.results import Label
+
+MOST_CLASSES = 10
+
+_WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.0+)?", re.ASCII)
+_DECIMAL = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
+_PADDED = re.compile(r"\n *0\d")
+
+
+def number_label(value: float) -> int | float:
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def in_order(labels: Iterable[Label]) -> list[Label]:
+    """By value when all are numbers, otherwise by code point."""
+    listed: list[Any] = list(labels)
+    return sorted(listed, key=str if any(isinstance(label, str) for label in listed) else None)
+
+
+def is_padded(texts: Sequence[str]) -> bool:
+    """Whether a text has a leading zero, as 007 has."""
+    return bool(_PADDED.search("\n" + "\n".join(texts)))
+
+
+def spelling_matters(texts: Sequence[str]) -> bool:
+    """Whether these numbers are codes that their values would not tell apart: 01, or 1.10."""
+    spellings = {text for text in texts if _DECIMAL.fullmatch(text) and not _WHOLE.fullmatch(text)}
+    return is_padded(texts) or len(set(map(float, spellings))) < len(spellings)
+
+
+def read_labels(texts: Sequence[str], counts: NDArray[np.intp]) -> list[Label | None]:
+    """A label for each text, or None for "". `counts` tells how often each text occurs."""
+    totals: Counter[str] = Counter()
+    for text, count in zip(texts, counts.tolist(), strict=True):
+        totals[text] = totals.get(text, 0) + count
+    del totals[""]
+    labels: dict[str, Label]
+    if all(text.casefold() in ("true", "false") for text in totals):
+        labels = {text: text.casefold() == "true" for text in totals}
+        return [labels.get(text) for text in texts]
+    # Of spellings that differ only in spacing or Unicode form, the commonest names the class.
+    first: dict[str, str] = {}
+    labels = {
+        text: first.setdefault(_plain(text), unicodedata.normalize("NFC", text))
+        for text, _ in totals.most_common()
+    }
+    numeric = {text: _number(plain) for text in totals if _DECIMAL.fullmatch(plain := _plain(text))}
+    as_text = any(isinstance(label, str) for label in numeric.values())
+    labels |= {text: cell_text(label) if as_text else label for text, label in numeric.items()}
+    return [labels.get(text) for text in texts]
+
+
+def case_twins(labels: Iterable[Label | None]) -> list[str]:
+    """The labels that differ from another only in letter case."""
+    texts = [label for label in dict.fromkeys(labels) if isinstance(label, str)]
+    if len(set(map(str.casefold, texts))) == len(texts):
+        return []
+    spellings = defaultdict(list)
+    for text in texts:
+        spellings[text.casefold()].append(text)
+    return [text for twins in spellings.values() if len(twins) > 1 for text in twins]
+
+
+def _plain(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(PLAIN_FORMS)
+    return " ".join(text.split())
+
+
+def _number(text: str) -> Label:
+    """The number, unless it would be written differently."""
+    if _WHOLE.fullmatch(text):
+        return int(float(text))
+    return float(text) if repr(float(text)) == text else text

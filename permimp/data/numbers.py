@@ -1,0 +1,133 @@
+"""Numbers stored as text. The decimal mark is decided for a whole column at once."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permimp.data.cells import PLAIN_FORMS
+
+_CURRENCY = r"(?:US\$|HK\$|[$€£¥])"
+_FORMATTED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>-)?"
+    r"(?P<digits>(?:[1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:\.\d*)?|\.\d+)"
+    r"(?:[eE](?P<power>[-+]?\d{1,3}))?"
+    rf" ?(?P<after>%|{_CURRENCY})?(?(open)\)|(?P<trailing>-)?)",
+    re.ASCII,
+)
+# A mark that cannot be separating thousands, or the other mark plainly doing so.
+_PROOF = {
+    mark: re.compile(
+        rf"[{mark}](?:\d\d?(?!\d)|\d{{4}}|(?<=\D0.)\d|(?<=\d{{4}}.)\d|(?<=\D.)\d"
+        rf"|(?<=[ '\xa0\u202f]\d{{3}}.)\d|(?<=[{other}]\d{{3}}.)\d|\d+[eE%])"
+    )
+    for mark, other in (".,", ",.")
+}
+_MILLIONS = {".": re.compile(r",\d{3},\d"), ",": re.compile(r"\.\d{3}\.\d")}
+_POINT_CURRENCY = re.compile(r"[$£¥￥]")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    # NaN where a text is no number.
+    values: NDArray[np.float64]
+    # Positions of the texts that needed more than a decimal mark: signs, separators, percent.
+    formatted: Sequence[int]
+    mark: str
+    # False where the texts would also be numbers, but other ones, under the other mark.
+    certain: bool
+    # Whether the texts themselves show which mark the table uses.
+    proof: bool
+
+
+def floats(cells: Sequence[Any]) -> NDArray[np.float64]:
+    """Python's reading of each cell, or NaN; as fast as `map` between failures."""
+    values: list[float] = []
+    remaining = map(float, cells)
+    while len(values) < len(cells):
+        try:
+            values.extend(remaining)
+        except (ValueError, TypeError, OverflowError):
+            values.append(np.nan)
+    return np.array(values, dtype=np.float64)
+
+
+def read_numbers(texts: Sequence[str], usual_mark: str = "") -> Numbers:
+    """`usual_mark` settles a column like 1,234 that fits both marks."""
+    joined = "\n" + "\n".join(texts)
+    if not joined.isascii():
+        joined = joined.replace("，", ",").replace("．", ".")
+    proven = _proven_mark(joined)
+    mark = proven or usual_mark or "."
+    if mark == ",":
+        texts = [_swap_marks(text) for text in texts]
+    values = floats(texts)
+    if "_" in joined:
+        values[["_" in text for text in texts]] = np.nan
+    formatted = _read_formatted(texts, values)
+    certain = bool(proven) or ("," not in joined and "." not in joined)
+    return Numbers(values, formatted, mark, certain, bool(proven))
+
+
+def is_number(text: str) -> bool:
+    """Whether the text is a number under either decimal mark."""
+    return bool(_match(text) or _match(_swap_marks(text)))
+
+
+def decimals(values: NDArray[np.float64]) -> int:
+    """The places that these finite numbers are rounded to, up to 12."""
+    for places in range(12):
+        if np.all(np.abs(values - np.round(values, places)) <= 1e-13 * np.abs(values)):
+            return places
+    return 12
+
+
+def _proven_mark(joined: str) -> str:
+    marks = [mark for mark in ".," if mark in joined and _PROOF[mark].search(joined)]
+    if len(marks) == 2:
+        return max(marks, key=lambda mark: len(_PROOF[mark].findall(joined)))
+    marks = marks or [mark for mark in ".," if _MILLIONS[mark].search(joined)]
+    if marks:
+        return marks[0]
+    return "." if "," in joined and _POINT_CURRENCY.search(joined) else ""
+
+
+def _swap_marks(text: str) -> str:
+    return text.replace(".", "\0").replace(",", ".").replace("，", ".").replace("\0", ",")
+
+
+def _match(text: str) -> re.Match[str] | None:
+    if not text.isascii():
+        # NFKC would also turn 10² into 102 and ① into 1.
+        if any(char.isdigit() and not char.isdecimal() for char in text):
+            return None
+        text = unicodedata.normalize("NFKC", text).translate(PLAIN_FORMS)
+    return _FORMATTED.fullmatch(text.strip())
+
+
+def _read_formatted(texts: Sequence[str], values: NDArray[np.float64]) -> list[int]:
+    """Fills in what `float` could not read, and returns where."""
+    plain = values[np.isfinite(values)]
+    symbols = {}
+    for at in np.flatnonzero(np.isnan(values)).tolist():
+        if found := _match(texts[at]):
+            negative = found["sign"] == "-" or found["open"] or found["inner"] or found["trailing"]
+            digits = re.sub("[, ']", "", found["digits"])
+            power = int(found["power"] or 0) - 2 * (found["after"] == "%")
+            values[at] = float(f"{'-' if negative else ''}{digits}e{power}")
+            symbols[at] = found["before"] or found["after"] or ""
+    counts = Counter(filter(None, symbols.values()))
+    usual = max(counts, key=counts.__getitem__, default="")
+    # Beside 12%, a plain 15 could be 15% or 1,500%; beside dollars, euros are another scale.
+    if usual == "%" and np.any(np.abs(plain) > 1):
+        if len(plain) < counts["%"]:
+            values[[at for at in range(len(texts)) if at not in symbols]] = np.nan
+        else:
+            usual = ""
+    values[[at for at, symbol in symbols.items() if symbol not in ("", usual)]] = np.nan
+    return list(symbols)
