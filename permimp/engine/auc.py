@@ -24,7 +24,7 @@ def areas(probabilities: Floats, positive: Flags, tolerance: float) -> tuple[Flo
 
     # An odd gap joins two labels; in units of the last place, a small one is a near tie.
     gaps = keys[:, 1:] - keys[:, :-1]
-    gaps &= ~np.uint64((1 << math.ceil(math.log2(2 + tolerance * 2**54))) - 2)
+    gaps &= ~np.uint64(2 ** min(63, math.ceil(math.log2(2 + tolerance * 2**54))) - 2)
     close = (gaps == 1).any(axis=1)
     if close.any():
         # Ties put the positives last. The mean with the opposite order gives mid-ranks.

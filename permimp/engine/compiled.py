@@ -2,13 +2,17 @@
 
 import os
 import sys
+import zlib
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 LOAD_SECONDS = 0.4
 LOAD_ANOTHER_SECONDS = 0.02
-COMPILE_SECONDS = 4.0
+COMPILE_SECONDS = 3.0
+SOURCES = ("shuffles", "lanes", "flat_trees", "tree_kernel", "neighbour_kernel")
 
+_FOLDER = Path(__file__).parent
 _seconds_without: defaultdict[str, float] = defaultdict(float)
 
 
@@ -31,12 +35,17 @@ def worth_loading(module: str, seconds: float, expected_calls: int) -> bool:
     return False
 
 
+@cache
+def source_stamp() -> str:
+    """Goes into the cache's file names: numba itself only watches a kernel's own file."""
+    sources = b"".join((_FOLDER / f"{name}.py").read_bytes() for name in SOURCES)
+    return f"{zlib.crc32(sources):08x}"
+
+
 def _is_cached(module: str) -> bool:
     """Look for numba's index file without importing numba."""
-    source = Path(__file__).with_name(f"{module}.py")
-    pattern = f"{module}.*.py{sys.version_info.major}{sys.version_info.minor}.nbi"
+    python = f"py{sys.version_info.major}{sys.version_info.minor}"
+    pattern = f"{module}.*{source_stamp()}*.{python}*.nbi"
     if folder := os.environ.get("NUMBA_CACHE_DIR"):
-        indexes = Path(folder).glob(f"{source.parent.name}_*/{pattern}")
-    else:
-        indexes = (source.parent / "__pycache__").glob(pattern)
-    return any(index.stat().st_mtime >= source.stat().st_mtime for index in indexes)
+        return any(Path(folder).glob(f"*/{pattern}"))
+    return any((_FOLDER / "__pycache__").glob(pattern))

@@ -60,14 +60,14 @@ def block_importances(
     scorer = additive_scorers(n_classes).get(scoring)
     every_column = np.arange(X.shape[1])
     columns = [every_column[sorted(set(block))] for block in blocks if len(block)]
-    problem = Problem(model, X, columns, response, n_repeats, expected_calls, as_input)
+    problem = Problem(model, X, y, columns, response, n_repeats, expected_calls, as_input)
 
     # An unknown model may not bear calls from several threads.
     workers = Workers(jobs if family_of(model) else 1, on_progress)
     with workers.running():
         path = choose_path(problem)
         batches = [
-            Schedule(problem, y, scorer, donors, workers).run(path)
+            Schedule(problem, scorer, donors, workers).run(path)
             for donors in donor_batches(len(X), n_repeats, random_state)
         ]
     values = np.zeros((len(blocks), n_repeats))

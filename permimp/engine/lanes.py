@@ -14,24 +14,35 @@ from numba import types
 from numba.core.cgutils import get_or_insert_function, ir
 from numba.extending import models, register_model
 
-from permimp.engine.problem import Array
+from permimp.engine.compiled import source_stamp
+from permimp.engine.problem import Array, Indices
 from permimp.engine.shuffles import LANES
 
 intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
 u: Any = np.uint64
 """An unsigned position skips numba's test for a negative one."""
+# Kernels allocate nothing, and so need no reference counts.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile without the GIL, and cache the code if any folder can be written to."""
+    function.__qualname__ += f"_{source_stamp()}"
     try:
-        return numba.njit(function, nogil=True, error_model="numpy", cache=True)
+        return numba.njit(function, nogil=True, cache=True, **_OPTIONS)
     except RuntimeError:
-        return numba.njit(function, nogil=True, error_model="numpy")
+        return numba.njit(function, nogil=True, **_OPTIONS)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    return numba.njit(function, forceinline=True, error_model="numpy", _nrt=False)
+    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+
+
+def all_lanes(donors: Indices) -> Indices:
+    """Fill the unused lanes with the row itself."""
+    filled = np.repeat(donors[:, :1], LANES, axis=1)
+    filled[:, : donors.shape[1]] = donors
+    return filled
 
 
 def aligned(shape: tuple[int, ...], dtype: type = np.float64) -> Array:
@@ -160,9 +171,14 @@ def tagged(_: Any, value: Any, room: Any, tag: Any) -> Any:
 @intrinsic
 def lowest_bit(_: Any, mask: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        return builder.cttz(values[0], ir.IntType(1)(1))
+        return builder.cttz(values[0], ir.IntType(1)(0))
 
     return types.int64(types.int64), build
+
+
+@intrinsic
+def count_bits(_: Any, mask: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
 def _binary(emit: Callable[..., Any]) -> Any:

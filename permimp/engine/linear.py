@@ -19,7 +19,8 @@ KINDS = {
 }
 ROUNDING = 1e-13
 """A generous bound on the error of a sum, relative to the size of its terms."""
-TILE_VALUES = 2**17
+TILE_VALUES = 2**20
+HELD_SHARES = 2**22
 
 
 def serves(model: Any) -> bool:
@@ -46,12 +47,17 @@ def path_for(problem: Problem) -> Path | None:
             return Answer(quick_expit(decisions) if binary else softmax(decisions))
         return above_zero(decisions[..., 0], error) if binary else first_largest(decisions, error)
 
+    decisions = problem.X @ weights.T + problem.model.intercept_
+    if problem.response is Response.VALUE:
+        decisions -= problem.y[:, None]
+
     def prepare(blocks: slice) -> Responder:
-        decide = shuffled_decisions(problem, weights, problem.model.intercept_, blocks)
+        decide = shuffled_decisions(problem, weights, decisions, blocks)
         return lambda tile: answer(decide(tile))
 
     rows, blocks = tile_size(problem, len(weights))
-    return Path(prepare, rows, blocks, whole=partial(_whole, problem), tolerance=4 * error)
+    whole = partial(_whole, problem)
+    return Path(prepare, rows, blocks, whole=whole, tolerance=4 * error, gives_residuals=True)
 
 
 def decision_error(X: Floats, weights: Floats, intercepts: Floats) -> float:
@@ -66,18 +72,19 @@ def decision_error(X: Floats, weights: Floats, intercepts: Floats) -> float:
 
 
 def tile_size(problem: Problem, n_outputs: int) -> tuple[int, int]:
-    blocks = min(len(problem.blocks), 64)
+    by_memory = HELD_SHARES // (len(problem.X) * n_outputs)
+    blocks = max(1, min(len(problem.blocks), 64, by_memory))
     return TILE_VALUES // (blocks * min(problem.n_repeats + 1, LANES) * n_outputs), blocks
 
 
 def shuffled_decisions(
-    problem: Problem, weights: Floats, intercepts: Floats, blocks: slice
+    problem: Problem, weights: Floats, unshuffled: Floats, blocks: slice
 ) -> Callable[[Tile], Floats]:
     members = problem.members[blocks]
     used = np.flatnonzero(members.any(axis=0))
     X = problem.X if len(used) == members.shape[1] else problem.X[:, used]
     shares = X @ (members[:, used] * weights[:, None, used]).transpose(0, 2, 1)
-    rests = (problem.X @ weights.T + intercepts).T[:, :, None] - shares
+    rests = unshuffled.T[:, :, None] - shares
 
     def decide(tile: Tile) -> Floats:
         # With the blocks innermost, a donor's shares are one run of memory.

@@ -5,14 +5,16 @@ k + 1 best distances, starting from the unshuffled row's neighbours, and only th
 under the worst of them are looked at. A distance carries its training row in its lowest bits.
 """
 
-from dataclasses import dataclass
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from permimp.engine.lanes import (
     aligned,
+    all_lanes,
     at_most,
+    count_bits,
     greater,
     inlined,
     kernel,
@@ -33,14 +35,15 @@ from permimp.engine.problem import Array, Floats, Indices, Tile
 from permimp.engine.shuffles import LANES
 
 FAR = 1e300
+NEAR = 1e-290
+"""Keeps a tagged distance of zero a normal number."""
 BATCH = 4
 """Rows that share each read of the training table."""
 ROUNDING = 1e-13
 """A generous bound on the error of a distance, relative to the rows' own lengths."""
 
 
-@dataclass(frozen=True)
-class Training:
+class Training(NamedTuple):
     columns: Floats
     """Shape (features, rows), padded to whole vectors."""
     targets: Floats
@@ -58,6 +61,23 @@ def by_column(rows: Array) -> Floats:
     return columns
 
 
+class _Search(NamedTuple):
+    distances: Floats
+    """Shape (BATCH, training rows)."""
+    best: Floats
+    """Shape (k + 1, lanes), sorted in every lane."""
+    tags: Array
+    """The same memory, read as integers."""
+    room: int
+    """The bits that a tag takes."""
+    donated: Floats
+    """Shape (the block's columns, lanes)."""
+    seeds: Indices
+    seed_distances: Floats
+    masks: Array
+    found: Indices
+
+
 def tallies(
     training: Training, X: Floats, blocks: list[Indices], tile: Tile
 ) -> tuple[Floats, Array]:
@@ -65,19 +85,59 @@ def tallies(
 
     That number counts the chosen neighbours that the model may choose or weigh otherwise.
     """
-    n_rows, n_blocks, n_lanes = tile.shape
-    totals = np.zeros((max(1, training.n_classes), n_rows, n_blocks, n_lanes))
-    ties = np.zeros((n_rows, n_blocks, n_lanes), np.int32)
-    distances = aligned((BATCH, training.columns.shape[1]))
-    best = aligned((training.k + 1, LANES))
-    donated = aligned((max(len(block) for block in blocks), LANES))
-    _search(
-        *(training.columns, training.targets, training.squared, training.weighted),
-        *(X, np.ascontiguousarray(tile.donors)),
-        *(np.concatenate(blocks), np.cumsum([0, *map(len, blocks)])),
-        *(distances, best, donated, training.n_classes > 0, totals, ties),
+    stride, best = training.columns.shape[1], aligned((training.k + 1, LANES))
+    search = _Search(
+        distances=aligned((BATCH, stride)),
+        best=best,
+        tags=best.view(np.int64),
+        room=2 ** stride.bit_length() - 1,
+        donated=aligned((max(map(len, blocks)), LANES)),
+        seeds=np.empty(stride, np.intp),
+        seed_distances=np.empty(stride),
+        masks=np.empty(stride // LANES + 1, np.int64),
+        found=np.empty(stride + LANES, np.intp),
     )
+    totals = np.zeros((max(1, training.n_classes), *tile.shape))
+    ties = np.empty(tile.shape, np.int32)
+    members, starts = np.concatenate(blocks), np.cumsum([0, *map(len, blocks)])
+    _search_rows(training, X, all_lanes(tile.donors), members, starts, search, totals, ties)
     return totals.transpose(1, 2, 3, 0), ties
+
+
+@kernel
+def _search_rows(
+    training: Training,
+    X: Floats,
+    donors: Indices,
+    members: Indices,
+    starts: Indices,
+    search: _Search,
+    totals: Floats,
+    ties: Array,
+) -> None:
+    for first in range(0, len(donors), BATCH):
+        last = min(first + BATCH, len(donors))
+        _measure(training, X, donors[first:last], search.distances)
+        for row in range(first, last):
+            own, distances = X[donors[row, 0]], search.distances[row - first]
+            n_seeds = _take_seeds(training, distances, search)
+            length = 0.0
+            for value in own:
+                length += 2 * _term(value, training.squared)
+            for index in range(len(starts) - 1):
+                block, lengths = members[starts[index] : starts[index + 1]], spread(length)
+                for member in range(len(block)):
+                    for lane in range(LANES):
+                        search.donated[member, lane] = X[u(donors[row, lane]), u(block[member])]
+                    donated = load(search.donated, member * LANES)
+                    lengths = _add_term(lengths, donated, spread(0.0), training.squared)
+                # Told that a block is one column, the compiler drops the loops over columns.
+                if len(block) == 1:
+                    _search_block(training, own, block, np.int64(1), distances, n_seeds, search)
+                else:
+                    _search_block(training, own, block, len(block), distances, n_seeds, search)
+                store(search.donated, 0, lengths)
+                _tally(training, search, totals[:, row, index], ties[row, index])
 
 
 @inlined
@@ -102,145 +162,140 @@ def _insert(best: Floats, entry: Any) -> Any:
     return last
 
 
-@kernel
-def _search(
-    columns: Floats,
-    targets: Floats,
-    squared: bool,
-    weighted: bool,
-    X: Floats,
-    donors: Indices,
-    members: Indices,
-    starts: Indices,
-    distances: Floats,
-    best: Floats,
-    donated: Floats,
-    voting: bool,
-    totals: Floats,
-    ties: Array,
-) -> None:
-    n_features, stride = columns.shape
-    n_lanes, k = donors.shape[1], len(best) - 1
-    room = 1
-    while room < stride:
-        room = 2 * room + 1
-    blur, rounding = room * 2.0**-50, ROUNDING * max(1.0, n_features / 50)
-    tags = best.view(np.int64)
-    found = np.empty(stride, np.int64)
-    seeds, seed_distances = np.empty(stride, np.int64), np.empty(stride)
-    masks, chunks = np.empty(stride // LANES + 1, np.int64), np.empty(stride // LANES + 1, np.int64)
-    lengths = np.empty(LANES)
-
-    for first_row in range(0, len(donors), BATCH):
-        n_rows = min(BATCH, len(donors) - first_row)
-        for start in range(0, stride, LANES):
-            for row in range(n_rows):
-                own, total = u(donors[first_row + row, 0]), spread(0.0)
-                for feature in range(n_features):
-                    theirs = load(columns, feature * stride + start)
-                    total = _add_term(total, spread(X[own, u(feature)]), theirs, squared)
-                store(distances, row * stride + start, total)
-        distances[:, len(targets) :] = FAR
-
-        for row in range(n_rows):
-            here, own = first_row + row, u(donors[first_row + row, 0])
-            length = 0.0
+@inlined
+def _measure(training: Training, X: Floats, donors: Indices, distances: Floats) -> None:
+    n_features, stride = training.columns.shape
+    for start in range(0, stride, LANES):
+        for row in range(len(donors)):
+            own, total = X[donors[row, 0]], spread(0.0)
             for feature in range(n_features):
-                length += _term(X[own, feature], squared)
+                theirs = load(training.columns, feature * stride + start)
+                total = _add_term(total, spread(own[u(feature)]), theirs, training.squared)
+            store(distances, row * stride + start, total)
+    for row in range(len(donors)):
+        for padding in range(len(training.targets), stride):
+            distances[row, padding] = FAR
 
-            # The seeds: about two dozen near rows, and k + 1 at least. They leave the scan.
-            best[:] = FAR
-            depth = min(k + 1, 1 + k // 8)
-            worst = spread(FAR)
-            for start in range(0, stride, LANES):
-                worst = _insert(best[:depth], load(distances, row * stride + start))
-            cut = np.sort(best[:depth].ravel())[min(depth * LANES - 1, 16 + 2 * k)]
-            n_seeds = 0
-            for start in range(0, stride, LANES):
-                mask = np.int64(at_most(load(distances, row * stride + start), spread(cut)))
-                while mask:
-                    other = start + lowest_bit(mask)
-                    mask &= mask - 1
-                    if other < len(targets):
-                        seeds[n_seeds], seed_distances[n_seeds] = other, distances[row, other]
-                        distances[row, other] = FAR
-                        n_seeds += 1
 
-            for block in range(len(starts) - 1):
-                first, width = starts[block], starts[block + 1] - starts[block]
-                lengths[:] = 2 * length
-                for member in range(width):
-                    feature = u(members[first + member])
-                    for lane in range(LANES):
-                        donor = u(donors[here, u(lane if lane < n_lanes else 0)])
-                        donated[u(member), u(lane)] = X[donor, feature]
-                    for lane in range(LANES):
-                        lengths[lane] += _term(donated[member, lane], squared)
-                for place in range(k + 1):
-                    store(best, place * LANES, spread(FAR))
+@inlined
+def _take_seeds(training: Training, distances: Floats, search: _Search) -> int:
+    """Move about 16 + 2k of the nearest rows out of the distances."""
+    nearest = search.best[: min(training.k + 1, 1 + training.k // 8)]
+    _clear(nearest)
+    for start in range(0, len(distances), LANES):
+        _insert(nearest, load(distances, start))
+    cut = FAR / 2
+    for candidate in nearest.flat:
+        rank = 0
+        for place in range(len(nearest)):
+            rank += count_bits(at_most(load(nearest, place * LANES), spread(candidate)))
+        if rank > 16 + 2 * training.k:
+            cut = min(cut, candidate)
 
-                for index in range(n_seeds):
-                    other, rest = seeds[u(index)], seed_distances[u(index)]
-                    total = spread(0.0)
-                    for member in range(width):
-                        feature = u(members[u(first + member)])
-                        theirs = columns[feature, u(other)]
-                        rest -= _term(X[own, feature] - theirs, squared)
-                        total = _add_term(
-                            total, load(donated, member * LANES), spread(theirs), squared
-                        )
-                    worst = _insert(best, tagged(plus(total, spread(abs(rest))), room, other))
+    n_seeds = 0
+    for start in range(0, len(distances), LANES):
+        mask = np.int64(at_most(load(distances, start), spread(cut)))
+        while mask:
+            other = start + lowest_bit(mask)
+            search.seeds[n_seeds], search.seed_distances[n_seeds] = other, distances[other]
+            distances[other] = FAR
+            n_seeds += 1
+            mask &= mask - 1
+    return n_seeds
 
-                bound, n_chunks = spread(min(largest(worst), FAR / 2)), 0
-                for start in range(0, stride, LANES):
-                    total = bound
-                    for member in range(width):
-                        feature = members[u(first + member)]
-                        theirs = load(columns, feature * stride + start)
-                        total = _add_term(total, spread(X[own, u(feature)]), theirs, squared)
-                    mask = np.int64(at_most(load(distances, row * stride + start), total))
-                    masks[u(n_chunks)], chunks[u(n_chunks)] = mask, start
-                    n_chunks += mask != 0
-                n_found, chunk = 0, 0
-                while chunk < n_chunks:
-                    mask = masks[u(chunk)]
-                    found[u(n_found)] = chunks[u(chunk)] + lowest_bit(mask)
-                    n_found += 1
-                    mask &= mask - 1
-                    masks[u(chunk)] = mask
-                    chunk += mask == 0
 
-                for index in range(n_found):
-                    other = found[u(index)]
-                    rest, total = distances[u(row), u(other)], spread(0.0)
-                    for member in range(width):
-                        feature = u(members[u(first + member)])
-                        theirs = columns[feature, u(other)]
-                        rest -= _term(X[own, feature] - theirs, squared)
-                        total = _add_term(
-                            total, load(donated, member * LANES), spread(theirs), squared
-                        )
-                    total = plus(total, spread(abs(rest)))
-                    if at_most(total, worst):
-                        worst = _insert(best, tagged(total, room, other))
+@inlined
+def _clear(best: Floats) -> None:
+    for place in range(len(best)):
+        store(best, place * LANES, spread(FAR))
 
-                for lane in range(n_lanes):
-                    runner_up = best[k, lane]
-                    error = rounding * lengths[lane] + (rounding + blur) * runner_up
-                    n_ties, total_weight, mean = 0, 0.0, 0.0
-                    for place in range(k):
-                        distance = best[u(place), u(lane)]
-                        target = targets[u(tags[u(place), u(lane)] & room)]
-                        n_ties += runner_up - distance <= error
-                        weight = 1.0
-                        if weighted:
-                            n_ties += distance <= 1e8 * rounding * lengths[lane] + 1e-300
-                            weight = 1 / (np.sqrt(distance) if squared else distance)
-                        total_weight += weight
-                        if voting:
-                            totals[u(target), u(here), u(block), u(lane)] += weight
-                        else:
-                            mean += weight * target
-                    if not voting:
-                        totals[0, u(here), u(block), u(lane)] = mean / total_weight
-                    ties[u(here), u(block), u(lane)] = n_ties
+
+@inlined
+def _search_block(
+    training: Training,
+    own: Floats,
+    block: Indices,
+    width: int,
+    distances: Floats,
+    n_seeds: int,
+    search: _Search,
+) -> None:
+    _clear(search.best)
+    worst = spread(FAR)
+    for index in range(n_seeds):
+        other, distance = search.seeds[u(index)], search.seed_distances[u(index)]
+        shuffled = _shuffled(training, own, block, width, search.donated, other, distance)
+        worst = _insert(search.best, tagged(shuffled, search.room, other))
+
+    # The scan is free of branches. A mask's upper half says where its training rows start.
+    bound, n_masks, n_found = spread(min(largest(worst), FAR / 2)), 0, 0
+    for start in range(0, len(distances), LANES):
+        limit = bound
+        for member in range(width):
+            theirs = load(training.columns, block[u(member)] * len(distances) + start)
+            limit = _add_term(limit, spread(own[u(block[u(member)])]), theirs, training.squared)
+        mask = np.int64(at_most(load(distances, start), limit))
+        search.masks[u(n_masks)] = start << LANES | mask
+        n_masks += mask != 0
+    for index in range(n_masks):
+        start, mask = search.masks[u(index)] >> LANES, search.masks[u(index)] & (2**LANES - 1)
+        end = n_found + count_bits(mask)
+        while n_found < end:
+            for step in range(4):
+                search.found[u(n_found + step)] = start + lowest_bit(mask)
+                mask &= mask - 1
+            n_found += 4
+        n_found = end
+
+    for index in range(n_found):
+        other = search.found[u(index)]
+        shuffled = _shuffled(
+            training, own, block, width, search.donated, other, distances[u(other)]
+        )
+        if at_most(shuffled, worst):
+            worst = _insert(search.best, tagged(shuffled, search.room, other))
+
+
+@inlined
+def _shuffled(
+    training: Training,
+    own: Floats,
+    block: Indices,
+    width: int,
+    donated: Floats,
+    other: int,
+    distance: float,
+) -> Any:
+    """Every lane's distance to one training row, from the unshuffled distance."""
+    for member in range(width):
+        feature = u(block[u(member)])
+        distance -= _term(own[feature] - training.columns[feature, u(other)], training.squared)
+    total = spread(abs(distance) + NEAR)
+    for member in range(width):
+        theirs = spread(training.columns[u(block[u(member)]), u(other)])
+        total = _add_term(total, load(donated, member * LANES), theirs, training.squared)
+    return total
+
+
+@inlined
+def _tally(training: Training, search: _Search, totals: Floats, ties: Array) -> None:
+    """`search.donated` starts with the lanes' lengths, which the rounding grows with."""
+    k, rounding = training.k, ROUNDING * max(1.0, len(training.columns) / 50)
+    for lane in range(len(ties)):
+        runner_up, noise = search.best[k, lane], rounding * search.donated[0, lane] + NEAR
+        error = noise + (rounding + search.room * 2.0**-50) * runner_up
+        n_ties, total_weight, total = 0, 0.0, 0.0
+        for place in range(k):
+            distance, weight = search.best[u(place), u(lane)], 1.0
+            target = training.targets[u(search.tags[u(place), u(lane)] & search.room)]
+            n_ties += runner_up - distance <= error
+            if training.weighted:
+                n_ties += distance <= 1e8 * noise
+                weight = 1 / (math.sqrt(distance) if training.squared else distance)
+            if training.n_classes:
+                totals[u(target), u(lane)] += weight
+            total_weight += weight
+            total += weight * target
+        if not training.n_classes:
+            totals[0, u(lane)] = total / total_weight
+        ties[u(lane)] = n_ties

@@ -42,12 +42,17 @@ def path_for(problem: Problem) -> Path | None:
 
     # A tree visits few training rows when there are few features.
     visited = n_training if brute else min(n_training, 20 * 2**n_features)
-    row_seconds = 1e-6 + visited * (1 + n_features / (30 if brute else 2)) * 1e-9
+    by_product = brute and model.effective_metric_ == "euclidean"
+    term_seconds = (
+        1e-8 if model.effective_metric_ == "minkowski" else 3e-11 if by_product else 5e-10
+    )
+    row_seconds = 1e-6 + visited * (1e-9 + n_features * term_seconds)
     asked = problem if brute else replace(problem, model=_without_joblib(model))
-    by_product = brute and model.effective_metric_ == "euclidean" and given.dtype == np.float64
-    oracle = Oracle(problem, partial(model_response, asked), row_seconds, by_product)
+    oracle = Oracle(
+        problem, partial(model_response, asked), row_seconds, by_product and given.dtype.kind == "f"
+    )
 
-    seconds = row_seconds * len(X) * len(problem.blocks) * problem.n_repeats
+    seconds = row_seconds * problem.distinct_cells()
     if problem.response is not Response.VALUE and model.weights != "distance":
         pays = worth_loading("neighbour_kernel", seconds, problem.expected_calls)
     else:
@@ -57,7 +62,7 @@ def path_for(problem: Problem) -> Path | None:
         pays
         and model.effective_metric_ in ("euclidean", "manhattan")
         and model.effective_metric_params_.get("w") is None
-        and model.n_neighbors < n_training <= 100 * visited
+        and model.n_neighbors < n_training <= 60 * visited
     ):
         return _kernel_path(problem, oracle)
     return stacked_path(oracle)
@@ -80,7 +85,7 @@ def _kernel_path(problem: Problem, oracle: Oracle) -> Path:
         by_column(model._fit_X),
         model._y.astype(np.float64),
         len(getattr(model, "classes_", ())),
-        model.n_neighbors,
+        int(model.n_neighbors),
         squared=model.effective_metric_ == "euclidean",
         weighted=model.weights == "distance",
     )

@@ -24,7 +24,10 @@ def model_response(problem: Problem, X: Floats) -> Array:
         rows = pd.DataFrame(rows, columns=model.feature_names_in_, copy=False)
     with one_openmp_thread():
         if problem.response is Response.PROBABILITY:
-            return scored_classes(np.asarray(model.predict_proba(rows)))
+            probabilities = np.asarray(model.predict_proba(rows), np.float64)
+            if not probabilities.min() >= 0:
+                raise ValueError("The model's probabilities are negative or not numbers.")
+            return scored_classes(probabilities)
         predicted = np.asarray(model.predict(rows)).reshape(len(X))
     if problem.response is Response.LABEL and is_classifier(model):
         order = np.argsort(model.classes_)

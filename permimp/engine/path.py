@@ -36,6 +36,8 @@ class Path:
     """Predicts such a line as the model does, to the bit, but without its input checks."""
     tolerance: float = 0.0
     """Probabilities closer than this, relatively, may be in the wrong order."""
+    gives_residuals: bool = False
+    """The truth is already subtracted from the values."""
 
 
 def stacked_path(oracle: Oracle) -> Path:

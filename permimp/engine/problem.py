@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from permimp.engine.workers import pulse
+
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -33,6 +35,8 @@ class Response(Enum):
 class Problem:
     model: Any
     X: Floats
+    y: Array
+    """Floats, or labels coded as in `Response.LABEL`."""
     blocks: Sequence[Indices]
     response: Response
     n_repeats: int
@@ -48,10 +52,20 @@ class Problem:
             member[block] = True
         return members
 
+    def distinct_cells(self) -> int:
+        """Roughly how many predictions the general path would make."""
+        sample = np.sort(self.X[:: 1 + len(self.X) // 128], axis=0)
+        others = np.count_nonzero(sample[1:] != sample[:-1], axis=0)
+        return len(self.X) * int(np.minimum(self.members @ others, self.n_repeats).sum())
+
     @cached_property
     def levels(self) -> Indices:
         """Per row and block, a code shared by the rows that hold the same values there."""
-        return np.column_stack([distinct_rows(self.X[:, block])[1] for block in self.blocks])
+        levels = np.empty((len(self.X), len(self.blocks)), np.intp)
+        for index, block in enumerate(self.blocks):
+            pulse()
+            levels[:, index] = distinct_rows(self.X[:, block])[1]
+        return levels
 
 
 @dataclass(frozen=True)

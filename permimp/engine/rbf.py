@@ -20,7 +20,7 @@ from permimp.engine.workers import pulse
 
 LARGEST_ARGUMENT = 6.0
 """Beyond this, the terms of the series cancel and take digits with them."""
-LAST_TERM = 1e-14
+LAST_TERM = 1e-15
 FARTHEST = 300.0
 """A block may shrink a kernel value by exp(-FARTHEST) and still be divided out again."""
 FLOOR = -400.0
@@ -82,19 +82,20 @@ class Machine:
     def error(self) -> float:
         """A generous bound on the error of a decision value."""
         weight = sum(np.abs(part.coefficients).sum() for part in self.parts)
-        return float(1e-12 * (1 + weight + np.abs(self.intercepts).max()) * (1 + self._reach / 100))
+        return float((1e-12 + 2e-15 * self._reach) * (weight + np.abs(self.intercepts).max()))
 
 
 @dataclass(frozen=True)
 class Expansion:
     """How one block's factor is written, and the sums that it needs."""
 
-    values: Floats
-    """The block's columns in every test row."""
     basis: Floats
     """Shape (support vectors, terms + levels): each sum's weights."""
-    levels: Floats
-    centre: float = 0.0
+    kinds: Indices
+    factors: Floats
+    """For each kind of test row, its kernel value with each level, over the block's columns."""
+    offsets: Floats
+    """Each test row's value, from the centre of the series."""
     radius: float = 0.0
     n_terms: int = 0
 
@@ -143,21 +144,22 @@ def _expand(X: Floats, machine: Machine, block: Indices) -> Expansion | None:
     values, support = X[:, block], machine.vectors[:, block]
     first, kinds = distinct_rows(support)
     if len(first) <= (FEW_LEVELS if len(block) == 1 else MOST_LEVELS):
-        return Expansion(values, np.eye(len(first))[kinds], support[first])
+        factors = _level_factors(values, support[first], machine.gamma)
+        return Expansion(np.eye(len(first))[kinds], *factors, np.empty(0))
     if len(block) > 1:
         return None
 
-    # A few outliers would stretch the series for everybody, so they become levels.
-    ordered, widest = support[first, 0], 2 * machine.gamma * np.ptp(values)
-    n_inner = len(first)
-    if widest * np.ptp(ordered) / 2 > LARGEST_ARGUMENT:
+    # Where a few outliers would put ordinary shuffles out of reach, they become levels.
+    ordered, moves = support[first, 0], 2 * machine.gamma * np.sort(values[:, 0])
+    usual_move, n_inner = moves[-1 - len(moves) // 25] - moves[len(moves) // 25], len(first)
+    if usual_move * (ordered[-1] - ordered[0]) / 2 > LARGEST_ARGUMENT:
         n_inner -= min(OUTLIERS, n_inner // 2)
     low = int(np.argmin(ordered[n_inner - 1 :] - ordered[: len(first) - n_inner + 1]))
     centre = (ordered[low] + ordered[low + n_inner - 1]) / 2
     radius = ordered[low + n_inner - 1] - centre
     outer = np.r_[:low, low + n_inner : len(first)]
 
-    argument, n_terms = min(widest * radius, LARGEST_ARGUMENT), 1
+    argument, n_terms = min((moves[-1] - moves[0]) * radius, LARGEST_ARGUMENT), 1
     while argument**n_terms / math.factorial(n_terms) > LAST_TERM:
         n_terms += 1
     inner = (kinds >= low) & (kinds < low + n_inner)
@@ -166,17 +168,27 @@ def _expand(X: Floats, machine: Machine, block: Indices) -> Expansion | None:
     scaled = inner * (support[:, 0] - centre) / radius
     for term in range(1, n_terms):
         basis[term] = basis[term - 1] * scaled / term
-    return Expansion(values, basis.T, ordered[outer, None], centre, radius, n_terms)
+    factors = _level_factors(values, ordered[outer, None], machine.gamma)
+    return Expansion(basis.T, *factors, values[:, 0] - centre, radius, n_terms)
+
+
+def _level_factors(values: Floats, levels: Floats, gamma: float) -> tuple[Indices, Floats]:
+    if not len(levels):
+        return np.empty(0, np.intp), np.empty((0, 0))
+    first, kinds = distinct_rows(values)
+    exponents = np.zeros((len(first), len(levels)))
+    for ours, theirs in zip(values[first].T, levels.T, strict=True):
+        exponents -= gamma * np.square(ours[:, None] - theirs)
+    return kinds, np.exp(np.maximum(exponents, FLOOR))
 
 
 def _evaluate(
     expansion: Expansion, gamma: float, sums: Floats, donors: Indices, out: Floats
 ) -> NDArray[np.bool_]:
     """Fill (outputs, lanes, rows), and return the cells that need a direct evaluation."""
-    values = expansion.values[donors]
     missing = np.zeros(donors.shape, bool)
     if expansion.n_terms:
-        offsets = values[..., 0] - expansion.centre
+        offsets = expansion.offsets[donors]
         arguments = 2 * gamma * expansion.radius * (offsets - offsets[0])
         missing |= np.abs(arguments) > LARGEST_ARGUMENT
         missing |= gamma * np.square(np.abs(offsets[0]) + expansion.radius) > FARTHEST
@@ -187,15 +199,9 @@ def _evaluate(
         exponents = gamma * (offsets[0] - offsets) * (offsets[0] + offsets)
         out *= np.exp(np.minimum(exponents, FARTHEST))
 
-    if len(expansion.levels):
-        first, kinds = distinct_rows(values.reshape(donors.size, -1))
-        kinds = kinds.reshape(donors.shape)
-        distinct = values.reshape(donors.size, -1)[first]
-        exponents = np.zeros((len(first), len(expansion.levels)))
-        for column, levels in zip(distinct.T, expansion.levels.T, strict=True):
-            exponents -= gamma * np.square(column[:, None] - levels)
-        missing |= exponents[kinds[0]].min(axis=1) < -FARTHEST
-        factors = np.exp(np.maximum(exponents, FLOOR))
-        without_block = sums[:, expansion.n_terms :] / factors[kinds[0]].T
-        out += (without_block.transpose(0, 2, 1) @ factors.T)[:, np.arange(donors.shape[1]), kinds]
+    if expansion.factors.size:
+        factors = expansion.factors.take(expansion.kinds[donors], axis=0)
+        missing |= factors[0].min(axis=1) < math.exp(-FARTHEST)
+        own_sums = np.ascontiguousarray(sums[:, expansion.n_terms :].transpose(0, 2, 1))
+        out += np.einsum("lrv,orv->olr", factors, own_sums / factors[0])
     return missing

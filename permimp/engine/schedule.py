@@ -5,9 +5,9 @@ from functools import partial, reduce
 import numpy as np
 
 from permimp.engine import auc
-from permimp.engine.oracle import Oracle, model_response, scored_classes
+from permimp.engine.oracle import model_response, scored_classes
 from permimp.engine.path import Path, Responder
-from permimp.engine.problem import Array, Cells, Floats, Indices, Problem, Tile, slices
+from permimp.engine.problem import Array, Cells, Floats, Indices, Problem, Response, Tile, slices
 from permimp.engine.scoring import Scorer
 from permimp.engine.workers import Workers, pulse
 
@@ -19,10 +19,10 @@ class Schedule:
     """Scores one batch of repeats. No scorer stands for AUC, which does not add up over rows."""
 
     def __init__(
-        self, problem: Problem, y: Array, scorer: Scorer | None, donors: Indices, workers: Workers
+        self, problem: Problem, scorer: Scorer | None, donors: Indices, workers: Workers
     ) -> None:
         self.problem = problem
-        self.y = y
+        self.y = y = problem.y
         self.scorer = scorer
         self.donors = donors
         self.workers = workers
@@ -47,7 +47,7 @@ class Schedule:
         if self.scorer is None:
             most = min(most, HELD_PROBABILITIES // (self.donors.size * len(self.positives)))
         for blocks in slices(len(self.scores), most):
-            respond = partial(self._settled, path.prepare(blocks), path.oracle)
+            respond = partial(self._settled, path.prepare(blocks), path)
             parts = slices(len(self.y), path.tile_rows)
             tiles = [Tile(rows, blocks, self.donors[rows]) for rows in parts]
             if self.scorer:
@@ -55,13 +55,15 @@ class Schedule:
             else:
                 self._rank(path, respond, tiles)
 
-    def _settled(self, respond: Responder, oracle: Oracle | None, tile: Tile) -> Array:
+    def _settled(self, respond: Responder, path: Path, tile: Tile) -> Array:
         answer = respond(tile)
         if answer.doubts is not None and answer.doubts.any():
-            if oracle:
-                answer.response[answer.doubts] = oracle.ask(tile.cells(answer.doubts))
+            if path.oracle:
+                answer.response[answer.doubts] = path.oracle.ask(tile.cells(answer.doubts))
             else:
                 self.doubtful[tile.blocks][answer.doubts.any(axis=0)] = True
+        if self.problem.response is Response.VALUE and not path.gives_residuals:
+            np.subtract(answer.response, self.y[tile.rows, None, None], out=answer.response)
         return answer.response
 
     def _add_up(self, scorer: Scorer, respond: "partial[Array]", tiles: list[Tile]) -> None:
@@ -120,6 +122,8 @@ class Schedule:
                 shuffled[:, columns] = original[self.donors[:, lane]]
                 responses.append(respond(shuffled).copy())
             stacked = np.stack(responses)
+            if self.problem.response is Response.VALUE:
+                stacked = stacked - self.y
             if self.scorer:
                 tally = self.scorer.tally(self.y, stacked.T[:, None])
                 self.scores[block, lanes] = self.scorer.finish(self.y, tally)[0]

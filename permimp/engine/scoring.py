@@ -12,23 +12,16 @@ from permimp.engine.problem import Array, Floats, Response
 class Scorer:
     response: Response
     tally: Callable[[Array, Array], Array]
-    """Sums for some rows, from their truth and response, which it may overwrite."""
+    """Sums for some rows, from their truth and their labels or residuals, which it overwrites."""
     finish: Callable[[Array, Array], Floats]
     """Scores, from the whole truth and the sum of the tallies."""
 
 
-def _residuals(y: Array, predicted: Array) -> Array:
-    predicted -= y[:, None, None]
-    return predicted
-
-
-def _squared_errors(y: Array, predicted: Array) -> Array:
-    residuals = _residuals(y, predicted)
+def _squared_errors(_: Array, residuals: Array) -> Array:
     return np.asarray(np.square(residuals, out=residuals).sum(axis=0))
 
 
-def _absolute_errors(y: Array, predicted: Array) -> Array:
-    residuals = _residuals(y, predicted)
+def _absolute_errors(_: Array, residuals: Array) -> Array:
     return np.asarray(np.abs(residuals, out=residuals).sum(axis=0))
 
 

@@ -53,12 +53,13 @@ def path_for(problem: Problem) -> Path:
             for part in machine.parts
         )
         error = linear.decision_error(problem.X, np.atleast_2d(sizes), machine.intercepts)
-        shuffled = partial(linear.shuffled_decisions, problem, weights, machine.intercepts)
+        unshuffled = problem.X @ weights.T + machine.intercepts
+        shuffled = partial(linear.shuffled_decisions, problem, weights, unshuffled)
         rows, blocks = linear.tile_size(problem, n_outputs)
     else:
         error = machine.error()
         shuffled = partial(rbf.shuffled_decisions, problem, machine)
-        per_block = n_vectors * len(machine.parts[0].outputs) * TYPICAL_TERMS
+        per_block = max(n_vectors * len(machine.parts[0].outputs), len(problem.X)) * TYPICAL_TERMS
         blocks = max(1, min(len(problem.blocks), 64, WEIGHT_VALUES // per_block))
         by_memory = min(rbf.KERNEL_VALUES // n_vectors, 2**21 // (blocks * LANES * n_outputs))
         rows = min(256, max(16, by_memory))
@@ -67,7 +68,7 @@ def path_for(problem: Problem) -> Path:
     if fitted is not problem.model:
         calibrators = problem.model.calibrated_classifiers_[0].calibrators
     slope = max((abs(calibrator.a_) for calibrator in calibrators), default=0.0)
-    tolerance = 4 * error * (1 + slope)
+    tolerance = 1e-13 + 2 * min(n_outputs, 2) * error * slope
 
     def answer(decisions: Floats) -> Answer:
         if problem.response is Response.VALUE:

@@ -17,7 +17,8 @@ SINGLE = {"DecisionTreeClassifier", "DecisionTreeRegressor"}
 FORESTS = {"RandomForestClassifier", "RandomForestRegressor"}
 FORESTS |= {"ExtraTreesClassifier", "ExtraTreesRegressor"}
 BOOSTED = {"GradientBoostingClassifier", "GradientBoostingRegressor"}
-STEP_SECONDS = 2e-9
+SAMPLE_ROWS = 32
+STEP_SECONDS = 2.5e-9
 """The rough cost of one row at one node, in scikit-learn."""
 
 
@@ -71,51 +72,42 @@ def path_for(problem: Problem) -> Path | None:
 
     depth = 1 + np.log2(max(tree.node_count for tree in ensemble.trees))
     row_seconds = STEP_SECONDS * len(ensemble.trees) * depth * (0.5 if boosted else 1)
-    seconds = row_seconds * len(problem.X) * len(problem.blocks) * problem.n_repeats
+    seconds = row_seconds * problem.distinct_cells()
     if complete and worth_loading("tree_kernel", seconds, problem.expected_calls):
-        path = _kernel_path(ensemble, row_seconds)
+        path = _kernel_path(ensemble)
         if path:
             return path
     respond = partial(model_response, problem) if boosted else ensemble.predict_forest
     return stacked_path(Oracle(problem, respond, row_seconds))
 
 
-def _kernel_path(ensemble: Ensemble, row_seconds: float) -> Path | None:
-    from permimp.engine.tree_kernel import flatten, leaf_sums
+def _kernel_path(ensemble: Ensemble) -> Path | None:
+    from permimp.engine.flat_trees import flatten
+    from permimp.engine.tree_kernel import leaf_sums
 
     problem, model, trees = ensemble.problem, ensemble.problem.model, ensemble.trees
     X = problem.X.astype(np.float32, order="C")
-    if not ensemble.boosted:
-        flat, start, scale = (
-            flatten(trees, [0] * len(trees), 1.0),
-            np.zeros(trees[0].max_n_classes),
-            1.0,
-        )
-    else:
-        # scikit-learn's compiler decides whether the learning rate and the sum round once or twice.
-        start, rate = (
-            model._raw_predict_init(X[:1])[0].astype(np.float64),
-            float(model.learning_rate),
-        )
+    if ensemble.boosted:
+        start, rate = model._raw_predict_init(X[:1])[0], float(model.learning_rate)
         outputs = list(range(len(start))) * len(model.estimators_)
-        n_rows = min(len(X), 32)
+        # scikit-learn's compiler decides whether "sum += rate * leaf" rounds twice or once.
+        n_rows = min(len(X), SAMPLE_ROWS)
         sample = Tile(slice(0, n_rows), slice(0, 1), np.arange(n_rows)[:, None])
         expected = model._raw_predict(X[:n_rows])
         for factor, scale in ((rate, 1.0), (1.0, rate)):
             flat = flatten(trees, outputs, factor)
-            found = leaf_sums(flat, X, problem.members[:1], sample, start, scale, n_rows)
+            found = leaf_sums(flat, X, problem.members[:1], sample, start, scale)
             if np.array_equal(found[:, 0, 0], expected):
                 break
         else:
             return None
-
-    n_blocks = max(1, min(len(problem.blocks), 1024 // len(start)))
-    batch = 32
+    else:
+        flat = flatten(trees, [0] * len(trees), 1.0)
+        start, scale = np.zeros(trees[0].max_n_classes), 1.0
 
     def prepare(blocks: slice) -> Responder:
         members = problem.members[blocks]
-        return lambda tile: Answer(
-            ensemble.finish(leaf_sums(flat, X, members, tile, start, scale, batch))
-        )
+        return lambda tile: Answer(ensemble.finish(leaf_sums(flat, X, members, tile, start, scale)))
 
-    return Path(prepare, TILE_ROWS, n_blocks)
+    # The second limit keeps a tile of a very large ensemble short enough to cancel.
+    return Path(prepare, TILE_ROWS, min(512 // len(start), 2**18 // len(trees)))

@@ -43,21 +43,18 @@ class _OneBlasThread:
         blas = _pools()["blas"]
         with self._lock:
             if not self._callers and any(pool["num_threads"] != 1 for pool in blas.info()):
-                self._limit = _on_own_thread(lambda: blas.limit(limits=1))
+                self._limit = blas.limit(limits=1)
+                # threadpoolctl lets no other thread lift a limit until a `with` has ended here.
+                with blas.limit(limits=1):
+                    pass
             self._callers += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._callers -= 1
             if not self._callers and self._limit:
-                _on_own_thread(self._limit.restore_original_limits)
-                self._limit = None
-
-
-def _on_own_thread(action: Callable[[], Result]) -> Result:
-    """While the thread that set a BLAS limit lives, threadpoolctl lets no other lift it."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(action).result()
+                with self._limit:
+                    self._limit = None
 
 
 _ONE_BLAS_THREAD = _OneBlasThread()

@@ -1,5 +1,7 @@
 """Every path against scikit-learn on one thread."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -92,6 +94,14 @@ def test_ties_everywhere(use_kernels, family, scoring, features, order):
     y = generator.integers(0, 2, len(X))
     model = make_model(family, scoring).fit(X[:200], y[:200])
     assert_exact(use_kernels, model, X[200:].copy(order), y[200:], [[0], [1]], scoring)
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_neighbours_that_tie_at_the_origin(use_kernels, weights):
+    generator = np.random.default_rng(0)
+    X, y = generator.integers(0, 2, (260, 2)).astype(float), generator.normal(size=260)
+    model = make_model("knn", "r2", weights=weights).fit(X[:200], y[:200])
+    assert_exact(use_kernels, model, X[200:], y[200:], [[0], [1]], "r2")
 
 
 @pytest.mark.parametrize("scoring", REGRESSION)
@@ -197,6 +207,20 @@ def test_a_replaced_method_is_respected(use_kernels):
 
     model.predict = predict
     assert_exact(use_kernels, model, X, y, blocks[:2], "r2")
+
+
+def test_boosting_built_with_fused_multiply_add(use_kernels, monkeypatch):
+    """On some processors scikit-learn rounds once per tree; exact fractions imitate that."""
+
+    def fused(stages, X, rate, out):
+        for (stage,) in stages:
+            for row, leaf in enumerate(stage.predict(X)):
+                out[row, 0] = Fraction(rate) * Fraction(leaf) + Fraction(out[row, 0])
+
+    model = make_model("boosting", AUC)
+    X, y, blocks = make_case(model, "likert", AUC, classes=2)
+    monkeypatch.setattr("sklearn.ensemble._gb.predict_stages", fused)
+    assert_exact(use_kernels, model, X, y, blocks[:2], AUC)
 
 
 def test_a_forest_with_blanks(use_kernels):

@@ -13,5 +13,5 @@ globals().update({name: test for name, test in vars(suite).items() if name.start
 def _our_function(monkeypatch):
     monkeypatch.setattr(suite, "permutation_importance", permutation_importance)
     # Calls that are passed on would spend their time starting processes.
-    with parallel_config("threading"):
+    with parallel_config("sequential"):
         yield

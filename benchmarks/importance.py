@@ -1,0 +1,175 @@
+"""Times the importance stage beside scikit-learn's, checks that they agree, prints ratios.
+
+Both sides get two cores and the same fitted model. Loading numba and starting scikit-learn's
+worker processes are left out. Unless --full is given, scikit-learn runs only the first repeats
+of a slow case, and the part of its time that grows with the repeats is scaled up.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from joblib import parallel_config
+from sklearn import ensemble, inspection, linear_model, neighbors, svm
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler, scale
+from threadpoolctl import threadpool_limits
+
+from benchmarks.tables import MAKERS
+from permimp.engine.dropin import permutation_importance
+from permimp.engine.warm_up import compile_kernels
+
+REPEATS, SEED, CORES = 30, 2024, 2
+BASELINE_SECONDS = 3.0
+AUC = "roc_auc_ovr"
+MODELS: dict[str, tuple[Any, Any]] = {
+    "forest": (ensemble.RandomForestRegressor, ensemble.RandomForestClassifier),
+    "boosting": (ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier),
+    "svm": (svm.SVR, svm.SVC),
+    "knn": (neighbors.KNeighborsRegressor, neighbors.KNeighborsClassifier),
+    "linear": (linear_model.Ridge, partial(linear_model.LogisticRegression, max_iter=5000)),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    family: str
+    data: str
+    rows: int
+    features: int
+    scoring: str
+    classes: int = 0
+
+
+TABLES = [
+    ("continuous", 5000, 30, "r2"),
+    ("continuous", 5000, 30, "f1_macro", 2),
+    ("continuous", 5000, 30, AUC, 2),
+    ("wide", 1500, 200, "neg_root_mean_squared_error"),
+    ("likert", 5000, 24, "neg_mean_absolute_error"),
+    ("likert", 5000, 24, AUC, 2),
+    ("categorical", 5000, 18, "f1_weighted", 3),
+]
+CASES = [
+    *(Case(family, *table) for family in MODELS for table in TABLES),
+    *(Case(family, "continuous", 20000, 30, "accuracy", 2) for family in ("forest", "knn")),
+    Case("boosting", "continuous", 20000, 30, "r2"),
+    Case("linear", "continuous", 50000, 50, "r2"),
+    Case("linear", "continuous", 50000, 50, "f1_macro", 2),
+    Case("linear", "continuous", 50000, 50, AUC, 2),
+]
+
+
+def fitted(case: Case) -> tuple[Any, Any, Any]:
+    """A model and its test rows. Numbers are scaled beforehand, which spares scikit-learn work."""
+    table = MAKERS[case.data](case.rows, case.features, case.classes, SEED)
+    model = MODELS[case.family][case.classes > 0]()
+    if "random_state" in model.get_params():
+        model.set_params(random_state=SEED)
+    if case.family == "svm" and case.scoring == AUC:
+        model = CalibratedClassifierCV(model, ensemble=False)
+    if table.categories:
+        encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+        columns = make_column_transformer((encoder, table.categories), remainder=StandardScaler())
+        X, model = table.features, make_pipeline(columns, model)
+    else:
+        X = scale(table.features.to_numpy(float))
+    X_train, X_test, y_train, y_test = train_test_split(
+        X, table.target, test_size=0.2, random_state=SEED
+    )
+    with parallel_config("threading", n_jobs=CORES):
+        return model.fit(X_train, y_train), X_test, y_test
+
+
+def timed(action: Callable[[], Any]) -> tuple[float, Any]:
+    """The median of up to nine runs, as many as fit in half a second."""
+    seconds: list[float] = []
+    while len(seconds) < 9 and sum(seconds) < 0.5:
+        started = time.perf_counter()
+        result = action()
+        seconds.append(time.perf_counter() - started)
+    return statistics.median(seconds), result
+
+
+def baseline(
+    arguments: tuple[Any, ...], scoring: str, jobs: int, repeats: int
+) -> tuple[float, Any]:
+    """scikit-learn's time for all the repeats, and its importances for the first few."""
+    run = partial(inspection.permutation_importance, *arguments, n_jobs=jobs, random_state=SEED)
+    with parallel_config("loky", inner_max_num_threads=1):
+        seconds, result = timed(lambda: run(scoring=scoring, n_repeats=repeats))
+        if repeats < REPEATS:
+            fixed = min(seconds, timed(lambda: run(scoring=lambda *_: 0, n_repeats=1))[0])
+            seconds = fixed + (seconds - fixed) * REPEATS / repeats
+    return seconds, result.importances
+
+
+def compare(case: Case, full: bool) -> tuple[str, bool]:
+    """A row of the table, and whether the results are equal."""
+    arguments = fitted(case)
+    options = {"scoring": case.scoring, "n_repeats": REPEATS, "random_state": SEED}
+    ours, found = timed(lambda: permutation_importance(*arguments, n_jobs=CORES, **options))
+
+    one_repeat = case.features * timed(lambda: get_scorer(case.scoring)(*arguments))[0]
+    repeats = REPEATS if full else int(np.clip(BASELINE_SECONDS / one_repeat, 1, REPEATS))
+    alone, _ = baseline(arguments, case.scoring, 1, repeats)
+    # Only the workers run on one thread each, where ties between neighbours are well defined.
+    together, wanted = baseline(arguments, case.scoring, CORES, repeats)
+    gaps = np.abs(found.importances[:, :repeats] - wanted)
+    equal = bool((gaps <= 1e-9 + 1e-9 * np.abs(wanted)).all())
+
+    cells = [
+        *(case.family, case.data, f"{case.rows:,}×{case.features}", case.scoring),
+        *(f"{alone:.2f}", f"{together:.2f}", str(repeats), f"{ours:.4f}"),
+        f"{min(alone, together) / ours:.0f}×",
+        f"{gaps.max():.0e}" + ("" if equal else " UNEQUAL"),
+    ]
+    return f"| {' | '.join(cells)} |", equal
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("family", "data", "scoring"):
+        choices = sorted({getattr(case, name) for case in CASES})
+        parser.add_argument(f"--{name}", nargs="+", choices=choices, default=choices)
+    parser.add_argument("--quick", action="store_true", help="a few cases with 500 rows")
+    parser.add_argument("--full", action="store_true", help="run all of scikit-learn's repeats")
+    chosen = parser.parse_args()
+
+    cases = CASES
+    if chosen.quick:
+        cases = [replace(case, rows=500, features=6) for case in CASES if case.data == "likert"]
+    compile_kernels()
+    # Start the workers and have them import every model.
+    for family in chosen.family:
+        baseline(fitted(Case(family, "continuous", 50, 4, "r2")), "r2", CORES, 1)
+
+    print(
+        "| Model | Data | Rows×features | Scorer | scikit-learn, 1 job (s) | 2 jobs (s) "
+        "| Repeats it ran | permimp (s) | Ratio | Largest difference |"
+    )
+    print("|---|---|---|---|" + "--:|" * 6)
+    all_equal = True
+    for case in sorted(cases, key=lambda case: list(MODELS).index(case.family)):
+        if all(
+            getattr(case, name) in getattr(chosen, name) for name in ("family", "data", "scoring")
+        ):
+            with threadpool_limits(CORES):
+                row, equal = compare(case, chosen.full)
+            print(row, flush=True)
+            all_equal &= equal
+    return 0 if all_equal else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

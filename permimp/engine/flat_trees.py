@@ -1,0 +1,83 @@
+"""scikit-learn's trees in a few compact arrays: 16 bytes for a split instead of 64."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from permimp.engine.lanes import aligned, kernel
+from permimp.engine.problem import Array, Floats
+from permimp.engine.workers import pulse
+
+FEATURE, THRESHOLD, LEFT, RIGHT = range(4)
+LAST = 1 << 31
+"""Marks the last entry of a leaf."""
+
+
+class FlatTrees(NamedTuple):
+    """A child or root below zero is a leaf, and its complement the leaf's first entry.
+
+    A leaf has an entry for each output to which it adds something.
+    """
+
+    roots: Array
+    nodes: Array
+    thresholds: Array
+    """The same memory, read as float32."""
+    outputs: Array
+    values: Floats
+
+
+def flatten(trees: list[Any], first_outputs: list[int], factor: float) -> FlatTrees:
+    """Copy scikit-learn's `Tree` objects, with the leaf values multiplied by `factor`."""
+    n_splits = sum(tree.node_count // 2 for tree in trees)
+    # Only the pages that entries are written to take up memory.
+    n_entries = (n_splits + len(trees)) * trees[0].max_n_classes
+    roots, nodes = np.empty(len(trees), np.int32), aligned((n_splits, 4), np.int32)
+    outputs, values = np.empty(n_entries, np.uint32), np.empty(n_entries)
+    flat = FlatTrees(roots, nodes, nodes.view(np.float32), outputs, values)
+    used = (0, 0)
+    for index, (tree, output) in enumerate(zip(trees, first_outputs, strict=True)):
+        pulse()
+        state, codes = tree.__getstate__(), np.empty(tree.node_count, np.int32)
+        used = _append(flat, used, state["nodes"], state["values"][:, 0], output, factor, codes)
+        roots[index] = codes[0]
+    return flat
+
+
+@kernel
+def _append(
+    flat: FlatTrees,
+    used: tuple[int, int],
+    tree: Any,
+    leaf_values: Floats,
+    first_output: int,
+    factor: float,
+    codes: Array,
+) -> tuple[int, int]:
+    _, nodes, thresholds, outputs, values = flat
+    n_nodes, n_entries = used
+    for index in range(len(tree)):
+        if tree[index]["left_child"] >= 0:
+            codes[index] = n_nodes
+            n_nodes += 1
+            continue
+        codes[index] = ~n_entries
+        first = n_entries
+        for output in range(leaf_values.shape[1]):
+            value = leaf_values[index, output]
+            outputs[n_entries], values[n_entries] = first_output + output, factor * value
+            n_entries += value != 0
+        n_entries = max(n_entries, first + 1)
+        outputs[n_entries - 1] |= LAST
+
+    for index in range(len(tree)):
+        node, code = tree[index], codes[index]
+        if code >= 0:
+            # Rounding down keeps `x <= threshold` the same for every float32 x.
+            thresholds[code, THRESHOLD] = node["threshold"]
+            too_high = thresholds[code, THRESHOLD] > node["threshold"]
+            nodes[code, THRESHOLD] -= too_high * (1 if node["threshold"] > 0 else -1)
+            nodes[code, FEATURE] = node["feature"]
+            nodes[code, LEFT] = codes[node["left_child"]]
+            nodes[code, RIGHT] = codes[node["right_child"]]
+    return n_nodes, n_entries
