@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 
 from permimp.analysis.thresholds import CLUSTER_DISTANCE, ROUNDING
 
@@ -43,7 +42,9 @@ def _spearman(X: NDArray[np.float64], columns: NDArray[np.intp]) -> NDArray[np.f
     ranks = np.zeros((len(columns), len(X)))
     known = ~np.isnan(X.T[columns])
     for row, column, present in zip(ranks, columns, known, strict=True):
-        row[present] = rankdata(X[present, column]) - (present.sum() + 1) / 2
+        # Centred mid-ranks, without the stable sort that slows scipy's rankdata.
+        _, codes, counts = np.unique(X[present, column], return_inverse=True, return_counts=True)
+        row[present] = (np.cumsum(counts) - (counts + len(codes)) / 2)[codes]
     products = ranks @ ranks.T
     squares = products.diagonal()[:, None] if known.all() else ranks**2 @ known.T
     norms = np.sqrt(squares * squares.T)

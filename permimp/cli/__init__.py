@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import signal
 import sys
 from itertools import pairwise
@@ -11,6 +13,10 @@ from permimp.workflow.console import readable_language
 def main(*leading: str) -> None:
     """Run `permimp`, with `leading` before the arguments that were typed."""
     arguments = [*leading, *sys.argv[1:]]
+    # Importing the libraries makes many objects and no garbage. Searching them for cycles, on the
+    # way in and again on the way out, is a large part of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # A polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The help is worded before the flags are parsed.

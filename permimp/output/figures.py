@@ -1,6 +1,7 @@
 """The two figures of a run, as records. `drawing` turns a Chart into a Picture."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from permimp.analysis.intervals import ALPHA
 from permimp.messages import Language, Message
@@ -42,6 +43,10 @@ class Picture:
     shown: int
     # No font has some label's characters, so marks are labelled "#1", "#2", … from the top.
     keyed: bool
+
+    def save(self, path: Path) -> None:
+        path.parent.mkdir()
+        path.write_bytes(self.png)
 
 
 @dataclass(frozen=True)

@@ -82,10 +82,11 @@ def _decimals(largest: float) -> str:
     return "#,##0.00" if largest >= 1000 else "0.0000" if largest >= 0.01 else "0.000000"
 
 
-def _format(look: _Look, long: bool) -> Format:
+def _format(look: _Look, long: bool) -> Format | None:
     style = Format().set_num_format(look.number_format) if look.number_format else Format()
     if long:
-        return style
+        # Even an empty format makes each cell three times as slow to hand over.
+        return style if look.number_format else None
     return style.set_align(look.align).set_align("vertical_center").set_text_wrap()
 
 

@@ -12,7 +12,6 @@ from permimp.output import names
 from permimp.output.figures import Figures
 from permimp.output.sheets import result_sheets
 from permimp.output.styling import sheet_style
-from permimp.progress import Progress, no_progress
 from permimp.results import Results, Rows
 
 _CELLS_PER_BATCH = 50_000
@@ -31,17 +30,19 @@ def write_workbook(
     results: Results,
     figures: Figures,
     figure_path: str = names.FIGURE_PATH,
-    progress: Progress = no_progress,
+    on_rows: Callable[[float], None] = lambda _: None,
 ) -> None:
-    """Rows are streamed, so memory does not grow with the table. Every text stays a text."""
+    """Rows are streamed, so memory does not grow with the table. Every text stays a text.
+
+    `on_rows` gets the fraction of rows handed over. After 1, the file is compressed.
+    """
     sheets = result_sheets(results, figure_path)
     total, done = sum(len(sheet.table.columns[0]) for sheet in sheets), 0
 
     def advance(rows: int) -> None:
         nonlocal done
         done += rows
-        # Compressing the file takes the other half.
-        progress("write", done / total / 2)
+        on_rows(done / total)
 
     content = io.BytesIO()
     book = FastExcel(content).format(inf_value="inf").freeze(row=1)

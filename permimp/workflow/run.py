@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,9 @@ from permimp.data.records import Table
 from permimp.messages import Message
 from permimp.options import FORMATS, Options
 from permimp.output import names
+from permimp.output.figures import Figures, draw_figures
+from permimp.output.repro import write_repro
+from permimp.output.workbook import write_workbook
 from permimp.progress import Progress, no_progress
 from permimp.results import Results
 from permimp.workflow.outcome import Outcome
@@ -63,38 +66,40 @@ def save(
     attachments: Sequence[Path] = (),
 ) -> Outcome:
     """Write the results folder, with a copy of each attachment in it."""
-    from permimp.output.figures import draw_figures
-    from permimp.output.repro import write_repro
-    from permimp.output.workbook import write_workbook
-
-    options = results.options
     progress("write", 0)
-    figures = draw_figures(results, vector=bool(options.format))
-    notices, reports = figures.notices(), []
-    destination = _destination(options, base, attachments)
+    figures = draw_figures(results, vector=bool(results.options.format))
+    destination = _destination(results.options, base, attachments)
     with destination.staging() as staged:
+        with ThreadPoolExecutor(1) as beside:
+            others: list[Future[list[Path]]] = []
+
+            def on_rows(done: float) -> None:
+                progress("write", done / 2)
+                # The interpreter is free while the workbook is compressed, and not before.
+                if done == 1:
+                    others.append(beside.submit(_write_others, staged, results, table, figures))
+
+            write_workbook(staged / names.WORKBOOK, results, figures, on_rows=on_rows)
+            reports = others[0].result()
         for attachment in attachments:
             shutil.copy(attachment, staged)
-        # The workbook is compressed outside the interpreter, while the rest is written.
-        with ThreadPoolExecutor(1) as beside:
-            workbook = beside.submit(
-                write_workbook, staged / names.WORKBOOK, results, figures, progress=progress
-            )
-            (staged / names.FIGURE_PATH).parent.mkdir()
-            (staged / names.FIGURE_PATH).write_bytes(figures.importance.png)
-            if options.omit_data:
-                notices += (Message("output.omitted"),)
-            else:
-                write_repro(staged, results, table)
-            if options.format:
-                from permimp.report.write import write_reports
-
-                reports = write_reports(results, figures, staged)
-            workbook.result()
         progress("write", 1)
         folder = destination.publish(staged)
+    notices = figures.notices() + (Message("output.omitted"),) * results.options.omit_data
     written = tuple(folder / report.name for report in reports)
     return Outcome(results, folder, folder / names.WORKBOOK, written, notices)
+
+
+def _write_others(folder: Path, results: Results, table: Table, figures: Figures) -> list[Path]:
+    """Everything but the workbook. Returns the reports."""
+    figures.importance.save(folder / names.FIGURE_PATH)
+    if not results.options.omit_data:
+        write_repro(folder, results, table)
+    if not results.options.format:
+        return []
+    from permimp.report.write import write_reports
+
+    return write_reports(results, figures, folder)
 
 
 def _destination(options: Options, base: Path, attachments: Sequence[Path]) -> Destination:

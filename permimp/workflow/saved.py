@@ -12,6 +12,7 @@ from permimp.options import FORMATS, OPTIONS, flag, parse_options
 from permimp.output import names
 from permimp.output.figures import draw_figures
 from permimp.output.reading import holds_results, read_results
+from permimp.output.workbook import write_workbook
 from permimp.progress import Progress, no_progress
 from permimp.results import Results
 from permimp.workflow.outcome import Outcome
@@ -54,8 +55,6 @@ def report_saved(
 
 def export(workbook: Path, destination: Path, flags: Mapping[str, Any]) -> Outcome:
     """Save As: the result sheets, and the figure in `<stem>_plots/`, where Charts points."""
-    from permimp.output.workbook import write_workbook
-
     if destination.suffix.lower() != ".xlsx":
         raise refuse("output.not_xlsx", path=str(destination))
     figure_path = f"{destination.stem}_plots/{names.FIGURE}.png"
@@ -66,8 +65,7 @@ def export(workbook: Path, destination: Path, flags: Mapping[str, Any]) -> Outco
     figures = draw_figures(results, vector=False)
     with place.staging() as staged:
         write_workbook(staged / destination.name, results, figures, figure_path)
-        (staged / figure_path).parent.mkdir()
-        (staged / figure_path).write_bytes(figures.importance.png)
+        figures.importance.save(staged / figure_path)
         folder = place.publish(staged)
     return Outcome(results, folder, folder / destination.name, notices=figures.notices())
 
