@@ -1,5 +1,6 @@
 """The cells of the appendix's tables: parameters, previews of the rows, and the figures' files."""
 
+import math
 from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any
@@ -16,6 +17,7 @@ _ROWS = 5
 _COLUMNS = 6
 _LONGEST_CELL = 40
 _DIGITS = 5
+_LARGEST_WHOLE = 1e10
 
 
 def appendix_tables(results: Results, files: Mapping[str, str], words: Wording) -> dict[str, Cells]:
@@ -94,8 +96,9 @@ def _column(cells: list[Any], words: Wording) -> tuple[list[str], bool]:
     known = [cell for cell in cells if words.value(cell)]
     numeric = all(isinstance(cell, Real) and not isinstance(cell, bool) for cell in known)
     show: Any = words.value
-    if numeric and (decimals := decimals_in(known)):
-        largest = max(map(abs, known))
-        show = Scale.fitting(largest, min(decimals, decimals_for(largest, _DIGITS)), words.lang)
+    if numeric and known and all(map(math.isfinite, known)):
+        largest, decimals = max(map(abs, known)), decimals_in(known)
+        if decimals or largest >= _LARGEST_WHOLE:
+            show = Scale.fitting(largest, min(decimals, decimals_for(largest, _DIGITS)), words.lang)
     texts = [printable(show(cell)) if words.value(cell) else NOTHING for cell in cells]
     return [f"{it[:_LONGEST_CELL]}…" if len(it) > _LONGEST_CELL else it for it in texts], numeric

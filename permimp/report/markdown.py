@@ -10,7 +10,7 @@ _SPECIAL = re.compile(
     r"""[\\`*|$~^#@{}]
     | <(?!\s) | &(?=\#?\w+;)
     | (?<![^\W_])_ | _(?![^\W_])  # inside a word it means nothing
-    | :(?=//|\w+:) | (?<=www)\.   # bare links and emoji codes
+    | :(?=//|[a-z]\w*:) | (?<=www)\.   # bare links and emoji codes
     """,
     re.VERBOSE,
 )

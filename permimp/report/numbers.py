@@ -80,4 +80,5 @@ def p_value(p: float, alpha: float, lang: Language) -> str:
 
 def exact(value: float) -> str:
     """A label or a cell in full, as far as a spreadsheet keeps it."""
-    return f"{value:z.15g}".replace("-", "−", value < 0)
+    digits = 15 if value % 1 == 0 else 12
+    return f"{value:z.{digits}g}".replace("-", "−", value < 0)

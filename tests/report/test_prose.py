@@ -13,7 +13,7 @@ from permimp.options import MODELS, Scoring, task_of
 from permimp.report.document import Equation, Figure, Heading, Label, Paragraph, Table, plain
 from permimp.report.summary import summary_paragraph
 from permimp.report.write import build_document
-from permimp.results import Check
+from permimp.results import Check, Rows
 from tests.report.conftest import (
     analyse,
     blank_figures,
@@ -217,6 +217,16 @@ def test_the_raw_preview_shows_no_column_that_could_name_a_person():
     frame = signal([2, 1]).assign(patient=[f"Name {n // 4}" for n in range(160)], phone=13800138000)
     raw = tables_of(analyse(frame, subject="patient", exclude=["phone"]))["raw"]
     assert [plain(column.header) for column in raw.columns] == ["x1", "x2", "y"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [(-20166606902332.45, "−2.0167×10¹³"), (np.inf, "inf"), (2019.0, "2019"), (np.nan, "—")],
+)
+def test_a_preview_shows_any_number_as_a_resaved_workbook_would(classification, cell, text):
+    for value in (cell, float(f"{cell:.15g}")):
+        raw = Rows(("x1",), (np.array([value]),))
+        assert tables_of(replace(classification, raw=raw))["raw"].rows == ((text,),)
 
 
 def test_without_rows_there_is_no_preview_and_no_script():
