@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from permimp.analysis.ranking import competition_ranks
+from permimp.analysis.thresholds import ALPHA
 from permimp.results import Estimate, Stability
-
-ALPHA = 0.05
 
 Floats = NDArray[np.float64]
 

@@ -8,7 +8,10 @@ SMALL_CLASS_ROWS = 5
 OVERFIT_SCORE = 0.9
 # A perfect separation is reported only when luck would give it less often than this.
 SEPARATION_LUCK = 0.001
+# The report calls a model modest below this share of the way from chance to a perfect score.
+MODEST_SKILL = 0.25
 
+ALPHA = 0.05
 USUAL_TEST_SIZE = (0.05, 0.5)
 FOLDS = 5
 FEWEST_FOLDS = 3

@@ -21,6 +21,7 @@ _WIDTH, _TOP, _BOTTOM, _RIGHT, _GAP = 5.7, 0.08, 0.52, 0.2, 0.14
 _LINE_HEIGHT, _ROW_PADDING = 0.135, 0.1
 # A label has three lines, or two where the figure would outgrow a page.
 _LABEL_COLUMNS, _MOST_TALL_LABELS = 36, 14
+_AXIS_COLUMNS = 80
 _BLUE, _PALE_BLUE = (92, 137, 186), (222, 231, 241)
 _STYLE = {
     "font.size": 9,
@@ -42,7 +43,9 @@ def draw(chart: Chart, vector: bool) -> Picture:
     families, missing = choose_fonts([*labels, *axes, "#0123456789.−e"])
     if keyed := not missing.isdisjoint("".join(labels)):
         labels = [f"#{row}" for row in range(1, len(labels) + 1)]
-    axis = next(text for text in axes if missing.isdisjoint(text))
+    axis = next(
+        text for text in axes if missing.isdisjoint(text) and display_width(text) <= _AXIS_COLUMNS
+    )
     # The user's own matplotlibrc must not change a published figure.
     style: Any = {
         key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
@@ -86,7 +89,10 @@ def _figure(chart: Chart, labels: Sequence[str], axis: str) -> Figure:
     axes.set_ylim(len(labels) - 1 + spare, -spare)
     axes.locator_params(axis="x", nbins=5)
     axes.grid(axis="x", color=_rgb(_PALE_BLUE), linewidth=0.6)
-    axes.set_xlabel(axis, labelpad=6, wrap=True)
+    label = axes.set_xlabel(axis, labelpad=6)
+    # Beside long names the plot is narrow, and a centred label would run off the page.
+    half = label.get_window_extent(renderer).width / _DPI / 2
+    label.set_x(min(0.5, 1 - half / plot_width))
     return figure
 
 

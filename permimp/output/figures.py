@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from permimp.analysis.intervals import ALPHA
+from permimp.analysis.thresholds import ALPHA
 from permimp.messages import Language, Message
 from permimp.options import is_error_scorer
-from permimp.results import Results
+from permimp.results import Results, Run
 
 MOST_FEATURES = 20
 
@@ -27,7 +27,7 @@ class Chart:
     marks: tuple[Mark, ...]
     bars: bool
     axis: Message
-    # The axis without the user's unit, for a machine that has no font for it.
+    # The axis without the user's unit, in case that has no font or no room.
     plain_axis: Message
     lang: Language
 
@@ -76,16 +76,17 @@ def draw_figures(results: Results, *, vector: bool = True) -> Figures:
     )
 
 
+def importance_title(run: Run) -> Message:
+    return Message("output.axis.plain", {"loss": Message(f"output.loss.{run.scoring}")})
+
+
 def _label(results: Results, feature: str) -> str:
     return results.column(feature).display_name or feature
 
 
 def _chart(results: Results, marks: list[Mark], *, bars: bool) -> Chart:
-    run, lang = results.run, results.options.lang
-    facts = {"scorer": Message(f"common.scorer.{run.scoring}")}
-    axis = plain = Message("output.axis.drop", facts)
-    if is_error_scorer(run.scoring):
-        axis = plain = Message("output.axis.rise", facts)
-        if unit := results.column(run.target).unit:
-            axis = Message("output.axis.rise_in_unit", facts | {"unit": " ".join(unit.split())})
-    return Chart(tuple(marks), bars, axis, plain, lang)
+    run = results.run
+    axis = plain = importance_title(run)
+    if is_error_scorer(run.scoring) and (unit := results.column(run.target).unit):
+        axis = Message("output.axis.in_unit", {**plain.facts, "unit": " ".join(unit.split())})
+    return Chart(tuple(marks), bars, axis, plain, results.options.lang)

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from permimp.analysis.intervals import ALPHA, corrected_t, told_apart
+from permimp.analysis.intervals import corrected_t, told_apart
 from permimp.analysis.ranking import competition_ranks
-from permimp.analysis.thresholds import ROUNDING
+from permimp.analysis.thresholds import ALPHA, MODEST_SKILL, ROUNDING
 from permimp.options import is_error_scorer
 from permimp.report.numbers import settled
 from permimp.results import Check, Results, Run, Stability
@@ -22,8 +22,6 @@ Basis = Literal["intervals", "ranges", "split"]
 
 _TOP = 3
 _MOST_NAMED = 5
-# A model is called modest below this share of the way from chance to a perfect score.
-_MODEST = 0.25
 
 
 @dataclass(frozen=True)
@@ -249,7 +247,7 @@ def _is_modest(run: Run) -> bool:
     if run.cv_score and run.cv_chance is not None:
         score, chance = run.cv_score.mean, run.cv_chance
     # A drifting target puts R²'s chance level far below 0, which would flatter any model.
-    return _skill(run, score, max(chance, 0)) < _MODEST
+    return _skill(run, score, max(chance, 0)) < MODEST_SKILL
 
 
 def _out_of_bounds(run: Run) -> bool:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from permimp.analysis import thresholds
-from permimp.analysis.intervals import ALPHA
+from permimp.analysis.thresholds import ALPHA
 from permimp.options import OPTIONS
 from permimp.report.design import describe
 from permimp.report.findings import find

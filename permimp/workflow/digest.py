@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from permimp.messages import Language, Message, say
-from permimp.options import is_error_scorer
+from permimp.output.figures import importance_title
 from permimp.results import Results
 from permimp.text_width import display_width
 from permimp.workflow.outcome import Outcome
@@ -94,10 +94,9 @@ def _ranking(results: Results, lang: Language) -> list[str]:
         rows.append([str(row.rank), row.feature, f"{row.mean:.4g} ± {row.std:.2g}"])
         if folds := over_folds.get(row.feature):
             rows[-1].append(f"{folds.mean:.4g} [{folds.low:.3g}, {folds.high:.3g}]")
-    title = "output.axis.rise" if is_error_scorer(run.scoring) else "output.axis.drop"
     more = len(results.importance) - _TOP
     ending = [say("digest.more_features", lang, count=more)] if more > 0 else []
-    return [say(title, lang, **_facts(results)), *aligned(rows), *ending]
+    return [importance_title(run).words(lang), *aligned(rows), *ending]
 
 
 def _checks(results: Results, lang: Language) -> list[str]:

@@ -40,8 +40,11 @@ def test_the_top_twenty_fit_a_page_at_600_dpi():
     frame = make_frame(features=25).rename(
         columns=lambda name: name.replace("x", "long name " * 20)
     )
-    picture = drawn(frame)[1].importance
+    options = {"scoring": "neg_mean_absolute_error", "unit": "y=mg per litre of blood"}
+    picture = drawn(frame, **options)[1].importance
     image = Image.open(io.BytesIO(picture.png))
+    pixels = np.asarray(image.convert("L"))
+    assert pixels[-1].min() == pixels[:, 0].min() == pixels[:, -1].min() == 255
     assert picture.shown == 20
     assert round(image.info["dpi"][0]) == 600
     assert image.height / 600 < 8.5
@@ -54,7 +57,7 @@ def test_chinese_and_hostile_labels_are_drawn_as_they_are(require):
     assert figures.notices() == ()
     for picture in (figures.importance, figures.intervals):
         assert "<!-- 体重 -->" in picture.svg.decode()
-        assert "MAE增加量" in picture.svg.decode()
+        assert "MAE 增加量" in picture.svg.decode()
 
 
 def test_without_a_chinese_font_features_are_numbered_and_the_axis_is_english(monkeypatch):
