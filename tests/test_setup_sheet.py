@@ -1,6 +1,7 @@
 import openpyxl
 import pandas as pd
 import pytest
+from openxml_audit import OpenXmlValidator
 
 from permimp.data.dataset import propose
 from permimp.data.load import load_table
@@ -124,6 +125,12 @@ def test_a_mistake_names_its_cell(row, words):
     assert caught.value.problems[0].cell == (SETUP_SHEET, "B4")
 
 
+def test_columns_of_one_name_cannot_be_told_apart():
+    with pytest.raises(InputError) as caught:
+        chosen(sheet(column("a", "feature"), column("a", "ignore")))
+    assert "its own name" in caught.value.words("en")
+
+
 def test_a_flag_replaces_a_wrong_value():
     assert chosen(sheet(["--test-size", "20"]), test_size=0.3).test_size == 0.3
 
@@ -153,6 +160,9 @@ def test_the_form_reads_back(tmp_path, lang):
     )
     path = written(tmp_path, ["=1+1", "#N/A", "--seed", "007", "a_x0041_", "2019"], options)
     assert chosen(read_sheet(path, SETUP_SHEET)) == options
+    # openpyxl orders a font's parts in its own way, which the standard allows.
+    findings = OpenXmlValidator().validate(path).errors
+    assert [f for f in findings if f.severity.name == "ERROR" and "/fonts" not in f.path] == []
     form = openpyxl.load_workbook(path)[SETUP_SHEET]
     assert {cell.data_type for cell in form["A"] if cell.value} == {"s"}
     in_rows = {flag(name) for name, meta in OPTIONS.items() if meta.scope == "analysis"}

@@ -51,6 +51,13 @@ def is_saved(book: Any) -> bool:
     return bool(book.api.saved.get() if is_mac() else book.api.Saved)
 
 
+def mark_saved(book: Any) -> None:
+    if is_mac():
+        book.api.saved.set(True)
+    else:
+        book.api.Saved = True
+
+
 def is_protected(book: Any) -> bool:
     return bool(book.api.protect_structure.get() if is_mac() else book.api.ProtectStructure)
 

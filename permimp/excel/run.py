@@ -1,5 +1,6 @@
 """The Run button."""
 
+import re
 import shutil
 from contextlib import suppress
 from dataclasses import replace
@@ -13,12 +14,12 @@ from permimp.data.records import Table
 from permimp.excel import desktop, history, home
 from permimp.excel.live import Area
 from permimp.excel.sheets import bring_in_results, check_can_add_sheets, result_sheets
-from permimp.excel.study import Study, fingerprint, read_study
+from permimp.excel.study import Study, fingerprint, given_area, read_study
 from permimp.excel.visit import Visit
 from permimp.messages import InputError, Message
 from permimp.output.names import FIGURE_PATH
 from permimp.setup_sheet import SETUP_SHEET
-from permimp.workflow.digest import digest
+from permimp.workflow.digest import findings, written
 from permimp.workflow.outcome import Outcome
 from permimp.workflow.run import analyze_table, save
 from permimp.workflow.staging import Destination
@@ -32,7 +33,7 @@ def run(visit: Visit) -> str:
     _check_setup_is_current(study)
     if _has_outgrown_range(study):
         visit.confirm("outgrown", sheet=study.table.sheet, range=options.range)
-    table = _with_hidden_rows_noted(visit, study.table)
+    table = _with_hidden_rows_noted(visit, study.table, options.target)
     base, key = _writable(visit.folder()), history.book_key(visit.book)
 
     outcome = visit.work(
@@ -47,16 +48,18 @@ def run(visit: Visit) -> str:
     except Exception:
         home.log_fault()
         remark = visit.say("not_shown", log=str(home.log_path()))
-    return "\n\n".join(filter(None, [remark, digest(outcome, visit.click.lang)]))
+    # Padding lines nothing up in a message box.
+    summary = re.sub(r"(?<=\S) {2,}", "  |  ", findings(outcome.results, visit.click.lang))
+    return "\n\n".join(filter(None, [remark, summary, written(outcome, visit.click.lang)]))
 
 
 def _check_setup_is_current(study: Study) -> None:
     """No column may be used that the Setup sheet does not show as used."""
-    roles = {row.name: row.role for row in study.setup.columns}
+    announced = {row.name for row in study.setup.columns if row.role != "ignore"}
     unannounced = [
         column.name
         for column in propose(study.table, study.options).columns
-        if column.role == "feature" and roles.get(column.name, "ignore") == "ignore"
+        if column.role == "feature" and column.name not in announced
     ]
     if unannounced:
         facts = {"columns": unannounced, "sheet": SETUP_SHEET}
@@ -65,19 +68,19 @@ def _check_setup_is_current(study: Study) -> None:
 
 def _has_outgrown_range(study: Study) -> bool:
     """Whether there are cells right below the range, or right beside it. See read_area."""
-    if not study.options.range:
+    grid, area = study.grid, given_area(study.options)
+    if area is None:
         return False
-    grid, area = study.grid, Area.parse(study.table.range)
     height, width = area.bottom + 1 - grid.first_row, area.right + 1 - grid.first_column
     below = [cell for row in grid.rows[height:] for cell in row[:width]]
     beside = [cell for row in grid.rows[:height] for cell in row[width:]]
     return any(cell is not None for cell in below + beside)
 
 
-def _with_hidden_rows_noted(visit: Visit, table: Table) -> Table:
+def _with_hidden_rows_noted(visit: Visit, table: Table, target: str | None) -> Table:
     """Someone who has filtered the table may expect the hidden rows to be left out."""
-    fullest = min(table.columns, key=lambda c: sum(v is None or v != v for v in c.cells.tolist()))
-    at = column_number(fullest.letter)
+    counted = next((column for column in table.columns if column.name == target), table.columns[0])
+    at = column_number(counted.letter)
     area = Area(int(table.rows[0]), at, int(table.rows[-1]), at)
     cells = visit.book.sheets[table.sheet].range(area.address).get_address(external=True)
     # 103 counts the visible cells only. A formula that Excel cannot take costs only this note.
@@ -129,4 +132,7 @@ def _open(app: Any, workbook: Path) -> None:
             copies = (workbook.with_stem(f"{workbook.stem} ({number})") for number in count(2))
             free = next(path for path in copies if path.name.casefold() not in taken)
             workbook = shutil.copyfile(workbook, free)
-    desktop.bring_forward(app.books.open(workbook).sheets["Importance"])
+    opened = app.books.open(workbook)
+    desktop.bring_forward(opened.sheets["Importance"])
+    # Excel may count its recalculation on opening as a change.
+    desktop.mark_saved(opened)

@@ -48,13 +48,9 @@ def selected_table(sheet: Any, grid: Grid, selection: str, options: Options) -> 
         overlap = box.within(Area.parse(whole.range))
         if points and (overlap or box.height < 3):
             return Selected(whole, None)
-        # Of several Excel Tables, the target decides which one is found.
-        if (
-            overlap
-            and len(grid.tables) < 2
-            and box.top <= whole.rows[0]
-            and whole.rows[-1] <= box.bottom
-        ):
+        has_all_rows = box.top <= whole.rows[0] and whole.rows[-1] <= box.bottom
+        # Of several Excel Tables, the target would decide which one is found.
+        if overlap and has_all_rows and len(grid.tables) < 2:
             return Selected(whole, None, _outside(whole, areas))
     last_row, last_column = grid.first_row + len(grid.rows), grid.first_column + len(grid.rows[0])
     address = (box.within(Area(1, 1, last_row - 1, last_column - 1)) or box).address

@@ -33,7 +33,6 @@ def set_up(visit: Visit) -> str | None:
     # A value that is wrong stays on the sheet, for Run to point at.
     chosen, _ = option_choices(old.options)
     reading = parse_options({"lang": chosen.get("lang", click.lang)})
-
     roles = {row.role: row.name for row in old.columns}
 
     if click.sheet.casefold() == SETUP_SHEET.casefold():

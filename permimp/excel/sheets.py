@@ -16,8 +16,6 @@ from permimp.excel.live import sheet_names
 from permimp.messages import refuse
 from permimp.output.names import SHEET_PREFIX
 
-# A name local to each result sheet. It tells them from the user's sheets of the same name.
-_MARK = "permimp_result"
 _FORMATS_WITHOUT_ROOM = (".csv", ".tsv", ".txt", ".prn", ".xls", ".dbf", ".slk", ".dif")
 
 
@@ -68,22 +66,22 @@ def bring_in_results(book: Any, file: Path, data_sheet: str) -> dict[str, str]:
     last_visible = next(name for name in reversed(kept) if _is_visible(book.sheets[name]))
     bring_in(book, file, names, after=last_visible, replacing=replacing)
     for name in names.values():
-        book.sheets[name].range("A1").name = f"'{name}'!{_MARK}"
+        book.sheets[name].range("A1").name = f"'{name}'{_mark(name)}"
     return names
 
 
 def result_sheets(book: Any) -> list[str]:
     """The sheets that an earlier run put there. A copy, or a renamed one, is the user's own."""
-    from permimp.output import layout
-
-    plans = (plan for plan in vars(layout).values() if isinstance(plan, layout.Layout))
-    ours = {*layout.BASE_SHEETS, *(plan.sheet for plan in plans)}
     return [
         name
         for name in sheet_names(book)
-        if name.removeprefix(SHEET_PREFIX) in ours
-        and any(local.name.endswith(f"!{_MARK}") for local in book.sheets[name].names)
+        if any(local.name.endswith(_mark(name)) for local in book.sheets[name].names)
     ]
+
+
+def _mark(sheet: str) -> str:
+    """A defined name, local to a result sheet, that tells it from a user's sheet of that name."""
+    return f"!permimp_{sheet.removeprefix(SHEET_PREFIX)}"
 
 
 def _is_visible(sheet: Any) -> bool:

@@ -39,19 +39,21 @@ def read_study(visit: Visit) -> Study:
 
 def data_sheet(book: Any, setup: Setup) -> Any:
     row = setup.option("sheet")
-    sheet = find_sheet(book, row.value or "")
+    others = [name for name in sheet_names(book) if name != SETUP_SHEET]
+    sheet = find_sheet(book, row.value or (others[0] if len(others) == 1 else ""))
     if sheet is None:
-        facts = {"sheet": row.value or "", "sheets": sheet_names(book)}
-        raise InputError(Message("excel.no_sheet", facts, (SETUP_SHEET, row.cell or "A1")))
+        raise InputError(Message("excel.no_sheet", {"sheets": others}, (SETUP_SHEET, row.cell)))
     return sheet
+
+
+def given_area(options: Options) -> Area | None:
+    return Area(*parse_box(options.range.rpartition("!")[2])) if options.range else None
 
 
 def read_area(visit: Visit, sheet: Any, options: Options) -> Grid:
     """The sheet or, if a range is given, that and the cells which would show that it has grown."""
-    area = None
-    if options.range:
-        top, left, bottom, right = parse_box(options.range)
-        area = Area(top, left, bottom + 1, right + 1)
+    if area := given_area(options):
+        area = area._replace(bottom=area.bottom + 1, right=area.right + 1)
     return read_grid(sheet, area, visit.reading)
 
 

@@ -16,6 +16,7 @@ from permimp.messages import Language, say
 from permimp.options import OPTIONS, Options, flag
 from permimp.results import ColumnSummary
 from permimp.setup_sheet.rows import FIELDS, ROLES, SETUP_SHEET, SHEET_OPTIONS, ColumnRow, Setup
+from permimp.text_width import display_width
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -23,11 +24,11 @@ if TYPE_CHECKING:
 _TOP = 4
 FIRST_ROLE_CELL = f"B{_TOP + 1}"
 
-_WIDTHS = dict(zip("ABCDEFGHI", (26, 29, 11, 9, 14, 24, 11, 12, 44), strict=True))
+_WIDTHS = dict(zip("BCDEFGHI", (29, 11, 9, 14, 24, 11, 12, 44), strict=True))
 _TO_FILL_IN = ("role", "group", "label", "unit")
 _BLUE = "1F4E79"
 _QUIET = Font(name="Calibri", size=10, color="595959")
-_HEADING = Font(name="Calibri", bold=True, color="FFFFFF")
+_HEADING = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
 _BOX = Border(*[Side(style="thin", color="D0D7DE")] * 4)
 _LEFT = Alignment(horizontal="left", vertical="center")
 _LONGEST_PROMPT = 255
@@ -58,10 +59,12 @@ def write_setup_workbook(
     sheet.sheet_properties.tabColor = _BLUE
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
-    for letter, width in _WIDTHS.items():
+    longest = max(display_width(column.name) for column in proposal.columns)
+    for letter, width in {"A": min(max(longest + 3, 20), 60), **_WIDTHS}.items():
         sheet.column_dimensions[letter].width = width
     title = _put(sheet, 1, 1, say("setup.title", lang))
     title.font = Font(name="Calibri", size=15, bold=True, color=_BLUE)
+    sheet.row_dimensions[1].height = 26
     _put(sheet, 2, 1, say("setup.instructions", lang)).font = _QUIET
     rows = list(_column_rows(proposal, options, kept))
     _write_columns(sheet, _TOP, rows, proposal.columns, lang)
@@ -186,7 +189,7 @@ def _write_data(sheet: Any, name: str, frame: "DataFrame") -> None:
     for at, header in enumerate(frame.columns, start=1):
         cell = _put(sheet, 1, at, str(header))
         cell.font, cell.fill = _HEADING, PatternFill("solid", fgColor=_BLUE)
-        width = len(str(header).encode("gbk", errors="replace")) + 3
+        width = display_width(str(header)) + 3
         sheet.column_dimensions[cell.column_letter].width = max(width, 10)
     cells = frame.astype(object).where(frame.notna(), None)
     for number, values in enumerate(cells.itertuples(index=False), start=2):

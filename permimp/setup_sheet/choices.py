@@ -1,6 +1,7 @@
 """From the Setup sheet's rows, and the flags that override them, to options."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -102,12 +103,17 @@ def _typed(row: OptionRow) -> Any:
 
 def _role_problems(columns: list[ColumnRow]) -> list[Message]:
     problems = []
+    roles_of = defaultdict(set)
+    for row in columns:
+        roles_of[row.name].add(row.role)
     for row in columns:
         if row.role and row.role not in ROLES:
             roles = [Message(f"setup.role.{role}") for role in ROLES]
             problems.append(_at(row.cell, "setup.unknown_role", role=row.role, roles=roles))
         elif not row.name and row.role != row.proposed:
             problems.append(_at(row.cell, "setup.no_name"))
+        elif len(roles_of[row.name] - {""}) > 1 and row.role not in ("", row.proposed):
+            problems.append(_at(row.cell, "setup.same_name", name=row.name))
     for role in SINGLE_ROLES:
         rows = [row for row in columns if row.role == role]
         if len(rows) > 1:

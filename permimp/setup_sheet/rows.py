@@ -45,7 +45,7 @@ class OptionRow:
     # As typed; None leaves the default.
     value: Any
     # The address of the value.
-    cell: str = ""
+    cell: str = "A1"
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,9 @@ class Setup:
     options: tuple[OptionRow, ...] = ()
 
     def option(self, name: str) -> OptionRow:
-        given = (row for row in self.options if row.name == name and row.value is not None)
-        return next(given, OptionRow(name, None))
+        """Its row; of several, one that is filled in."""
+        rows = (row for row in self.options if row.name == name)
+        return min(rows, key=lambda row: row.value is None, default=OptionRow(name, None))
 
 
 def read_setup(grid: Grid) -> Setup:

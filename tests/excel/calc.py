@@ -147,12 +147,12 @@ class Book:
         self.sheets = Sheets(self)
         self.showing, self.selected = self.sheets(1).name, "A1"
 
-    @property
-    def api(self):
-        document = self.document
-        return SimpleNamespace(
-            Saved=not document.isModified(), ProtectStructure=document.isProtected()
-        )
+    api = property(lambda self: self)
+    ProtectStructure = property(lambda self: self.document.isProtected())
+    Saved = property(
+        lambda self: not self.document.isModified(),
+        lambda self, is_saved: self.document.setModified(not is_saved),
+    )
 
     @property
     def fullname(self):

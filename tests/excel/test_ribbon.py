@@ -208,11 +208,20 @@ def test_results_in_the_users_own_workbook(user, tmp_path):
     # A sheet of the user's that takes the name of a deleted one is still the user's.
     book.sheets["Predictions"].delete()
     book.sheets.add("Predictions").range("A1").raw_value = "mine"
+    book.sheets["Folds"].name = "Kept"
     user.fill_in(book, cv_repeats=0)
     user.click("run", book)
     assert [other.name for other in user.app.books] == ["data.xlsx"]
     assert sheet_names(book) == [
-        *["RawData", SETUP_SHEET, "metrics", "Predictions", "Parameters", "permimp RawData"],
+        *[
+            "RawData",
+            SETUP_SHEET,
+            "metrics",
+            "Kept",
+            "Predictions",
+            "Parameters",
+            "permimp RawData",
+        ],
         *["ProcessedData", "Importance", "permimp Metrics", "permimp Predictions", "Charts"],
         *["Checks", "Columns"],
     ]
@@ -290,7 +299,9 @@ def test_a_table_that_grows_or_is_renamed(user, book, tmp_path):
     data.name = "Trial"
     assert "Correct --sheet" in user.attempt("run", book)
     assert user.place[1:] == (SETUP_SHEET, user.setup(book).option("sheet").cell)
-    user.click("set_up", book, "Trial")
+    user.fill_in(book, sheet="")
+    user.click("set_up", book, SETUP_SHEET)
+    assert user.setup(book).option("sheet").value == "Trial"
     user.click("run", book)
     processed = read_sheet(results_in(tmp_path)[0], "ProcessedData").rows
     assert (len(processed), list(processed[0])) == (71, [*HEADER[1:-1], "extra", "y"])

@@ -69,6 +69,7 @@ def _sample_book(app: Any) -> Iterator[Any]:
         yield book
     finally:
         book.close()
+        app.status_bar = False
 
 
 def _check_macro(app: Any) -> None:
@@ -79,7 +80,6 @@ def _check_macro(app: Any) -> None:
         if time.time() > asked + _PATIENCE_SECONDS:
             raise _Fault
         time.sleep(0.1)
-    app.status_bar = False
 
 
 def _check_copy(app: Any, book: Any, lang: Language) -> None:
