@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from permimp.data.copies import is_copy
 from permimp.data.identifiers import is_identifier
 from permimp.data.records import Column, Variable
@@ -29,6 +31,7 @@ class Choice:
     checks: tuple[Check, ...]
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def choose_features(
     columns: Sequence[Column], variables: Sequence[Variable], roles: Roles
 ) -> Choice:

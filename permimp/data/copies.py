@@ -1,5 +1,6 @@
 """Recognises a column that is the target in another form. Close is not enough: it must be exact."""
 
+import re
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from permimp.data.numbers import decimals
 from permimp.data.records import Variable
-from permimp.data.variables import MOST_LEVELS, ROWS_PER_LEVEL
+from permimp.data.variables import ROWS_PER_LEVEL
 
 Floats = NDArray[np.float64]
 
@@ -15,6 +16,9 @@ FEWEST_ROWS = 8
 # Most columns are ruled out on so many rows.
 _SAMPLE = 500
 _FEWEST_VALUES_IN_BANDS = 15
+_ROWS_PER_BAND = 20
+# Order alone proves no copy, since a response may rise with every dose. With such a name it does.
+_RANK = re.compile(r"(?i)rank|percentile|quantile|quartile|decile|排名|名次|排序|分位")
 _TRANSFORMS: tuple[Callable[[Floats], Floats], ...] = (np.log, np.log1p, np.sqrt, np.reciprocal)
 
 
@@ -32,11 +36,15 @@ def is_copy(feature: Variable, target: Variable) -> bool:
     levels = len(np.unique(x))
     if levels == len(np.unique(y)) and len(x) >= ROWS_PER_LEVEL * levels and _determines(y, x):
         return _determines(x, y)
-    if all(numeric) and any(_is_linear(*pair) for pair in _forms(x, y)):
+    if all(numeric) and (
+        any(_is_linear(*pair) for pair in _forms(x, y))
+        or any(_is_logarithm(*pair) for pair in ((x, y), (y, x)))
+        or (_RANK.search(feature.name) and _is_monotonic(x, y))
+    ):
         return True
     if not numeric[0] and not numeric[1]:
         return feature.levels == target.levels and np.array_equal(x, y)
-    return numeric[1] and levels <= min(MOST_LEVELS, len(x) / ROWS_PER_LEVEL) and _are_bands(x, y)
+    return numeric[1] and levels <= len(x) / _ROWS_PER_BAND and _are_bands(x, y)
 
 
 def _filled(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -95,26 +103,38 @@ def _is_linear(x: Floats, y: Floats, y_units: Floats) -> bool:
     if misses.max() <= 1e-6 * centred_x.std():
         return True
     unit, carried = _unit(x), abs(slope) * y_units
-    # A measured response to whole-numbered doses also lies within half a dose of a line, but its
-    # misses crowd around 0, where those of rounding spread evenly.
-    if unit > 0.1 * centred_x.std() or np.median(carried) > 0.1 * centred_x.std():
+    coarsest = max(unit, np.median(carried)) / centred_x.std()
+    if coarsest > 0.2:
         return False
-    slack = 0.5 + 1 / np.sqrt(len(x))
+    # Half a step of rounding, and room for the line's own error.
+    slack = min(0.5 + 3 / np.sqrt(len(x)), 0.7)
     if np.all(misses <= slack * np.minimum(unit, carried)):
         return True
+    # A measured response to whole-numbered doses also lies within half a dose of a line, but its
+    # misses crowd around 0, where those of rounding spread evenly. Few rows cannot show that.
     is_even = np.sqrt(np.mean(misses**2)) >= 0.24 * max(unit, np.sqrt(np.mean(carried**2)))
-    is_fine = unit < 1 or len(x) >= 100
+    is_fine = coarsest <= 0.02 or len(x) >= 100
     return bool(is_even and is_fine and np.all(misses <= slack * (unit + carried)))
+
+
+def _is_logarithm(x: Floats, y: Floats) -> bool:
+    half = 0.5001 * _unit(x)
+    logarithms = (np.log, np.log1p, np.log2, np.log10) if y.min() > 0 and half < 0.5 else ()
+    return any(np.all(np.abs(x - log(y)) <= half) for log in logarithms)
+
+
+def _is_monotonic(x: Floats, y: Floats) -> bool:
+    return any(np.all(np.diff(signed[np.lexsort((signed, y))]) >= 0) for signed in (x, -x))
 
 
 def _are_bands(x: Floats, y: Floats) -> bool:
     """Whether x cuts the target into ranges that touch, as grades do marks.
 
-    Groups that really differ may not overlap either, but then there is room between them.
+    Groups that really differ may not overlap either, but then values thin out between them.
     """
     values, first = np.unique(y, return_index=True)
     cuts = np.flatnonzero(np.diff(x[first]))
-    if len(values) < _FEWEST_VALUES_IN_BANDS or len(y) < 30 or not _determines(y, x):
+    if len(values) < _FEWEST_VALUES_IN_BANDS or not _determines(y, x):
         return False
     if len(cuts) + 1 != len(np.unique(x)):
         return False
@@ -122,5 +142,6 @@ def _are_bands(x: Floats, y: Floats) -> bool:
     within = np.delete(gaps, cuts)
     if len(within) < 2 * len(cuts):
         return False
-    near = [within[max(at - 5, 0) : at + 5].mean() for at in cuts - np.arange(len(cuts))]
-    return bool(np.median(gaps[cuts] / near) <= 4)
+    usual = within[len(within) // 20 : len(within) - len(within) // 20].mean()
+    near = [gaps[max(at - 5, 0) : at + 6].mean() for at in cuts]
+    return bool(np.median(gaps[cuts]) <= 4 * usual and np.median(near) <= 1.7 * usual)

@@ -82,7 +82,7 @@ def read_numbered_dates(values: NDArray[np.float64]) -> NDArray[np.datetime64] |
     low, high = values[~blank].min(), values[~blank].max()
     if low >= 20_000 and high <= 60_000:
         micros = np.round(values * 86_400_000).astype("timedelta64[ms]").astype("timedelta64[us]")
-        return np.datetime64("1899-12-30") + micros
+        return np.asarray(np.datetime64("1899-12-30") + micros)
     if low >= 19e6 and high <= 22e6 and not np.any(values[~blank] % 1):
         texts = [f"{v // 1e4:.0f}-{v // 100 % 100:02.0f}-{v % 100:02.0f}" for v in values]
         with suppress(ValueError):

@@ -55,4 +55,4 @@ def _cells(series: Any) -> NDArray[Any]:
         cells = None if kind != "f" and np.any(np.abs(cells) >= 2**53) else cells
     if cells is None:
         cells = np.where(series.isna(), None, series.astype(object).to_numpy())
-    return np.asarray(cells)
+    return np.array(cells)

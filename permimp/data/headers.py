@@ -17,7 +17,7 @@ from permimp.data.readings import DASHES, is_blank_mark
 from permimp.data.units import bare_unit, is_unit
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_ROWS_SEARCHED_FOR_TARGET = 50
+ROWS_SEARCHED_FOR_TARGET = 50
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,13 @@ def _header_row(
 
     if target:
         key = loose(target)
-        for candidates in (wide, rows[:_ROWS_SEARCHED_FOR_TARGET]):
+        # Further down, a row of data may hold the same word as a label.
+        lower = (
+            at
+            for at in rows[:ROWS_SEARCHED_FOR_TARGET]
+            if at == first_data or not profile.compare(at).is_data or _are_years(texts(cells, at))
+        )
+        for candidates in (wide, lower):
             naming = [at for at in candidates if key in map(loose, texts(cells, at))]
             if (found := richest([at for at in naming if is_header(at)])) is not None:
                 return found

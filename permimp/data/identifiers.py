@@ -5,8 +5,8 @@ import unicodedata
 
 import numpy as np
 
+from permimp.data.names import unnamed
 from permimp.data.records import Column, Variable
-from permimp.data.tables import unnamed
 from permimp.data.variables import is_whole, known, level_counts
 
 FEWEST_SUBJECTS = 5

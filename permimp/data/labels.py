@@ -52,11 +52,9 @@ def read_labels(texts: Sequence[str], counts: NDArray[np.intp]) -> list[Label | 
         return [labels.get(text) for text in texts]
     # Of spellings that differ only in spacing or Unicode form, the commonest names the class.
     first: dict[str, str] = {}
-    labels = {
-        text: first.setdefault(_plain(text), unicodedata.normalize("NFC", text))
-        for text, _ in totals.most_common()
-    }
-    numeric = {text: _number(plain) for text in totals if _DECIMAL.fullmatch(plain := _plain(text))}
+    plain = {text: _plain(text) for text, _ in totals.most_common()}
+    labels = {t: first.setdefault(p, unicodedata.normalize("NFC", t)) for t, p in plain.items()}
+    numeric = {t: _number(p) for t, p in plain.items() if _DECIMAL.fullmatch(p)}
     as_text = any(isinstance(label, str) for label in numeric.values())
     labels |= {text: cell_text(label) if as_text else label for text, label in numeric.items()}
     return [labels.get(text) for text in texts]

@@ -172,22 +172,23 @@ def _second_table(
 ) -> list[Message]:
     """A header that comes again, or another one after a blank row."""
     cells: Any = grid.rows
-    starts = []
+    # Where each starts, with its title, and where its header is.
+    starts: list[tuple[Any, Any]] = []
     if heading.last >= heading.row:
         header = texts(cells, heading.row)
         column = max(at for at, name in enumerate(header) if name)
         repeats = rows[cells[rows, column] == cells[heading.row, column]][:_MOST_GAPS_EXAMINED]
-        starts += [row for row in repeats if texts(cells, row) == header and len(header) > 1]
+        starts += [(row, row) for row in repeats if texts(cells, row) == header and len(header) > 1]
     for position in _after_gaps(rows)[:_MOST_GAPS_EXAMINED]:
         # A title or two may come first.
         likenesses = ((row, profile.compare(row)) for row in rows[position : position + 3])
         row, likeness = next(((r, it) for r, it in likenesses if it.filled > 1), (None, None))
         if likeness and likeness.words and not likeness.fits:
-            starts.append(row)
+            starts.append((rows[position], row))
     if not starts:
         return []
-    start, left = int(min(starts)), grid.first_column
-    end = int(np.max(rows[rows < start], initial=heading.row))
+    (title, start), left = min(starts), grid.first_column
+    end = int(np.max(rows[rows < title], initial=heading.row))
     box = (heading.first + grid.first_row, left, end + grid.first_row, left + cells.shape[1] - 1)
     address = f"{letter(left)}{start + grid.first_row}"
     return [fault("data.stacked", grid.sheet, [address], range=box_text(box))]

@@ -1,16 +1,19 @@
 """Any source to a Table."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from permimp.data.cells import cell_text
 from permimp.data.frames import frame_body
+from permimp.data.headers import ROWS_SEARCHED_FOR_TARGET
 from permimp.data.layout import find_body
 from permimp.data.names import Header
 from permimp.data.records import Body, Grid, Table
 from permimp.data.tables import read_body
 from permimp.data.text_files import read_text
-from permimp.data.workbooks import read_sheet, sheet_names
+from permimp.data.workbooks import is_workbook, read_sheet, sheet_names
 from permimp.messages import InputError, Message, refuse
 from permimp.options import Options
 
@@ -32,12 +35,12 @@ def load_table(source: "Path | Grid | DataFrame", options: Options) -> Table:
 
 
 def _file_body(path: Path, options: Options) -> Body:
-    names = sheet_names(path)
-    if not names:
+    if not is_workbook(path):
         return find_body(read_text(path, options.encoding, options.lang), options)
     typed = options.sheet or (options.range or "").rpartition("!")[0].strip("'")
     if not typed:
         return _search_sheets(path, options)
+    names = sheet_names(path)
     found = Header(names).matches(typed)
     return find_body(read_sheet(path, names[found[0]] if len(found) == 1 else typed), options)
 
@@ -46,28 +49,37 @@ def _search_sheets(path: Path, options: Options) -> Body:
     """The one visible sheet that has the target; without any, the largest."""
     visible = sheet_names(path, visible_only=True)
     sheets = [name for name in visible if not name.casefold().startswith(_OWN_SHEETS)]
-    bodies, errors = [], []
-    for sheet in sheets:
-        try:
-            bodies.append(find_body(read_sheet(path, sheet), options))
-        except InputError as error:
-            # Notes and blank sheets beside the data are no fault.
-            if len(sheets) == 1 or error.problems[0].code not in ("data.no_data", "data.no_rows"):
-                errors.append(error)
-    having = [b for b in bodies if options.target and Header(b.names).matches(options.target)]
+    found = {sheet: _examine(path, sheet, options) for sheet in sheets}
+    best = max((evidence for evidence, _ in found.values()), default=0)
+    having = [sheet for sheet, (evidence, _) in found.items() if evidence == best > 0]
     if len(having) > 1:
-        # A codebook names the target too, but in a row that only the name makes look like a header.
-        having = [body for body in having if not body.by_target] or having
-    if len(having) > 1:
-        raise refuse("data.several_sheets", name=options.target, sheets=[b.sheet for b in having])
-    if errors and not having and (options.target or not bodies):
-        raise InputError(*(problem for error in errors for problem in error.problems))
-    if not bodies:
-        raise refuse("data.no_data", source=path.name)
-    body = max(having or bodies, key=lambda body: len(body.keep) * len(body.names))
-    if len(bodies) == 1:
+        raise refuse("data.several_sheets", name=options.target, sheets=having)
+    outcomes = [found[sheet][1] for sheet in having or sheets]
+    bodies = [outcome for outcome in outcomes if isinstance(outcome, Body)]
+    errors = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
+    # Blank sheets and notes beside the data are no fault; any other may hide the target.
+    faults = [e for e in errors if e.problems[0].code not in ("data.no_data", "data.no_rows")]
+    if not bodies or (faults and options.target):
+        raise (faults or errors or [refuse("data.no_data", source=path.name)])[0]
+    body = max(bodies, key=lambda body: len(body.keep) * len(body.names))
+    if not any(isinstance(it, Body) and it is not body for _, it in found.values()):
         return body
-    note = Message(
-        "data.note.sheet" if having else "data.note.largest_sheet", {"sheet": body.sheet}
-    )
+    note = Message(f"data.note.{'sheet' if having else 'largest_sheet'}", {"sheet": body.sheet})
     return replace(body, notes=(note, *body.notes))
+
+
+def _examine(path: Path, sheet: str, options: Options) -> tuple[int, Body | InputError]:
+    """The sheet's table, after 2 if it has the target, 1 if it may be a codebook, otherwise 0."""
+    grid = Grid(())
+    try:
+        grid = read_sheet(path, sheet)
+        body = find_body(grid, options)
+    except InputError as error:
+        top = [cell_text(cell) for row in grid.rows[:ROWS_SEARCHED_FOR_TARGET] for cell in row]
+        is_table = error.problems[0].code in ("data.stacked", "data.several_tables")
+        return (1 + is_table) * _has_target(top, options), error
+    return (2 - body.by_target) * _has_target(body.names, options), body
+
+
+def _has_target(names: Sequence[str], options: Options) -> bool:
+    return bool(options.target and Header(names).matches(options.target))

@@ -19,6 +19,11 @@ def loose(name: str) -> str:
     return "".join(plain.casefold().split())
 
 
+def unnamed(column_letter: str) -> str:
+    """What a column with a blank header is called."""
+    return f"({column_letter})"
+
+
 def nearest(typed: str, names: Sequence[str]) -> list[str]:
     by_key = {loose(name): name for name in names}
     containing = [key for key in by_key if loose(typed) in key]

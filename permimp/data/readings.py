@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from permimp.data.cells import cell_text
 from permimp.data.dates import read_clock_times, read_dates
 from permimp.data.labels import MOST_CLASSES, is_padded, read_labels, spelling_matters
-from permimp.data.numbers import Numbers, read_numbers
+from permimp.data.numbers import Numbers, floats, read_numbers
 from permimp.data.records import UNCOMPUTED, CellError, Kind
 from permimp.data.units import split_quantity
 
@@ -85,7 +85,7 @@ def read_cells(cells: NDArray[Any], use: Use, habits: Habits) -> Reading:
         as_read = reading.values
     else:
         as_read = column.typed()[column.codes] if untyped else np.array(cells, dtype=object)
-    uncomputed = np.flatnonzero([cell is UNCOMPUTED for cell in listed if CellError in types])
+    uncomputed = np.flatnonzero([c is UNCOMPUTED for c in listed] if CellError in types else [])
     return replace(reading, cells=as_read, uncomputed=uncomputed)
 
 
@@ -104,8 +104,7 @@ def _simplify(cell: Any) -> str | float:
     is_number = isinstance(cell, Number) and not isinstance(cell, bool | complex)
     if not is_number or (isinstance(cell, int) and abs(cell) >= _LONG):
         return cell_text(cell)
-    number = float(cell)
-    return "" if number != number else number
+    return float(cell)
 
 
 class _Distinct:
@@ -114,10 +113,13 @@ class _Distinct:
     def __init__(self, cells: list[Any], types: set[type], habits: Habits) -> None:
         self.habits = habits
         self.has_times = bool(types & {time, timedelta})
-        if types != {str}:
-            cells = [cell if type(cell) in (str, float) else _simplify(cell) for cell in cells]
+        if bool in types:
+            # True and 1 would be one key of a dict.
+            cells = [cell_text(cell) if type(cell) is bool else cell for cell in cells]
         self.items, self.codes = cells, np.arange(len(cells))
-        if len(set(cells[:_SAMPLE])) * 2 < _SAMPLE:
+        # Varied numbers are read faster than they are told apart.
+        sample = cells[:_SAMPLE]
+        if len(set(sample)) * 2 < _SAMPLE or np.isnan(floats(sample)).mean() > 0.5:
             self.items = list(dict.fromkeys(cells))
             positions = dict(zip(self.items, range(len(self.items)), strict=True))
             self.codes = np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells))
@@ -127,6 +129,7 @@ class _Distinct:
             self.text_at, self.texts = np.arange(len(self.items)), self.items
             self.values = np.empty(len(self.items))
         else:
+            self.items = [it if type(it) in (str, float) else _simplify(it) for it in self.items]
             self.text_at = np.flatnonzero([isinstance(item, str) for item in self.items])
             self.texts = [self.items[at] for at in self.text_at.tolist()]
             self.values = np.array([0 if isinstance(i, str) else i for i in self.items], float)
@@ -211,6 +214,8 @@ class _Distinct:
         if not numeric and (days := read_clock_times(words)):
             self.values[positions], self.words = days, {}
             return replace(self._reading("number", self.values), notes=("clock_times",))
+        if not any(map(split_quantity, words[:_SAMPLE])):
+            return None
         parts = [part for part in map(split_quantity, words) if part]
         units = {unit for _, unit in parts}
         if not numeric and len(parts) == len(words) and len(units) == 1:

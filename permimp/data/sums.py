@@ -72,10 +72,8 @@ def _adds_up(
 def _candidates(
     X: Floats, y: Floats, exact: float, slack: float, rng: np.random.Generator
 ) -> Iterator[tuple[int, ...]]:
-    centred = np.nan_to_num(
-        X
-        - np.nansum(X, axis=1, keepdims=True) / np.maximum((~np.isnan(X)).sum(1, keepdims=True), 1)
-    )
+    means = np.nansum(X, axis=1) / np.maximum(np.sum(~np.isnan(X), axis=1), 1)
+    centred = np.nan_to_num(X - means[:, None])
     closeness = np.abs(centred @ (y - y.mean())) / (np.linalg.norm(centred, axis=1) + 1e-300)
     leaders = np.argsort(-closeness)[: max(16, _PAIRS_TRIED // len(X))]
 

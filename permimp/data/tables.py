@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from permimp.data.cells import CELLS_NAMED, addresses, box_text, cell_text, fault, letter
 from permimp.data.dates import read_numbered_dates
 from permimp.data.labels import case_twins
-from permimp.data.names import Header
+from permimp.data.names import Header, unnamed
 from permimp.data.readings import ERROR_TEXTS, Habits, Reading, Use, read_cells
 from permimp.data.records import Body, Column, Table
 from permimp.data.totals import find_totals
@@ -20,11 +20,6 @@ from permimp.options import Options, task_of
 
 _LONGEST_QUOTE = 40
 _DATE_NAME = re.compile(r"(?i)(?<![a-z])date(?![a-z])|日期")
-
-
-def unnamed(column_letter: str) -> str:
-    """What a column with a blank header is called."""
-    return f"({column_letter})"
 
 
 def read_body(body: Body, options: Options) -> Table:

@@ -22,7 +22,8 @@ _DECLARATION = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)
 _SAMPLE_LINES = 200
 _BATCH_CELLS = 20_000
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-# A few Chinese labels among numbers are also valid Windows-1252, which chardet then prefers.
+# What Excel saves in each language. Left to choose, chardet takes a few Chinese labels among
+# numbers for Windows-1252.
 _LEGACY = {"zh": ("gb18030",), "en": ("gb18030", "cp1252")}
 
 
@@ -31,10 +32,9 @@ def read_text(path: Path, encoding: str | None, lang: Language) -> Grid:
 
     data = path.read_bytes()
     likely = (*_UNICODE, *_LEGACY[lang])
-    encoding = (
-        encoding
-        or (chardet.detect(data, max_bytes=len(data) + 1, include_encodings=likely)["encoding"])
-    )
+    encoding = encoding or chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=likely, no_match_encoding=likely[-1]
+    ).get("encoding")
     if not encoding:
         raise refuse("data.not_a_table", file=path.name)
     try:

@@ -16,6 +16,8 @@ from permimp.data.readings import Reading
 
 Floats = NDArray[np.float64]
 Statistic = Callable[..., Any]
+# Each number on a row, with the numbers of its column that it might sum up.
+Pairs = list[tuple[float, Floats]]
 
 _SUM = r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|[合总小共] *计|总和|汇总|求和|[合總]計"
 _OTHER = (
@@ -44,8 +46,10 @@ _STATISTICS: tuple[Statistic, ...] = (
 _MOST_COLUMNS = 40
 _SAMPLE = 8
 _MOST_TRAILING = 12
+_FEWEST_UNLABELLED = 5
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def find_totals(readings: Sequence[Reading]) -> tuple[list[int], list[int]]:
     """Positions of summary rows, and of rows that are called a total but do not add up."""
     numeric = [reading.values for reading in readings if reading.kind == "number"]
@@ -63,17 +67,15 @@ def find_totals(readings: Sequence[Reading]) -> tuple[list[int], list[int]]:
     for row, label in sorted(candidates.items()):
         # A total above the data sums the rows below it.
         spans = [slice(previous + 1, row), slice(0, row)] if row else [slice(1, None)]
-        at_edge = row == 0 or (
-            row >= size - _MOST_TRAILING and all(r in candidates for r in range(row, size))
-        )
-        statistics = _STATISTICS if at_edge and row else _STATISTICS[:2]
-        enough = 0.5 if at_edge and row else 1
-        if any(_agreement(numeric, row, s, is_data, statistics) >= enough for s in spans):
+        is_last = size - row <= _MOST_TRAILING and all(r in candidates for r in range(row, size))
+        test = _summarises if is_last else _is_subtotal
+        if any(test(_pairs(numeric, row, span, is_data)) for span in spans):
             is_data[row], previous = False, row
-        elif re.search(_SUM, label, re.IGNORECASE) and _towers(numeric, row, is_data):
-            wrong.append(row)
+        elif re.search(_SUM, label, re.IGNORECASE):
+            others = is_data & (np.arange(size) != row)
+            wrong += [row] if _towers(_pairs(numeric, row, slice(None), others)) else []
     last = int(np.flatnonzero(is_data)[-1])
-    if _is_unmistakable(numeric, last, is_data):
+    if last >= _FEWEST_UNLABELLED and _is_unmistakable(_pairs(numeric, last, slice(last), is_data)):
         is_data[last] = False
     return np.flatnonzero(~is_data).tolist(), [row for row in wrong if is_data[row]]
 
@@ -103,16 +105,13 @@ def _are_subtotals(numeric: Sequence[Floats], rows: Sequence[int]) -> bool:
     """Whether a label that recurs sums up the rows since its last use, or is a category."""
     everything = np.ones(len(numeric[0]), dtype=bool)
     agree = [
-        _agreement(numeric, row, slice(start + 1, row), everything, _STATISTICS[:2]) == 1
+        _is_subtotal(_pairs(numeric, row, slice(start + 1, row), everything))
         for start, row in pairwise([-1, *rows[:_SAMPLE]])
     ]
     return sum(agree) * 2 > len(agree)
 
 
-def _pairs(
-    numeric: Sequence[Floats], row: int, span: slice, is_data: NDArray[np.bool_]
-) -> list[tuple[float, Floats]]:
-    """Each number on the row, with the numbers of its column that it might sum up."""
+def _pairs(numeric: Sequence[Floats], row: int, span: slice, is_data: NDArray[np.bool_]) -> Pairs:
     bases = (
         (float(column[row]), column[span][is_data[span] & np.isfinite(column[span])])
         for column in numeric
@@ -121,51 +120,48 @@ def _pairs(
     return [(value, base) for value, base in bases if len(base) > 1]
 
 
-def _agreement(
-    numeric: Sequence[Floats],
-    row: int,
-    span: slice,
-    is_data: NDArray[np.bool_],
-    statistics: Sequence[Statistic],
-) -> float:
-    """The largest share of the row's numbers that are one and the same statistic."""
-    pairs = _pairs(numeric, row, span, is_data)
-    shares = [0.0]
-    for statistic in statistics if pairs else ():
-        shares.append(sum(_agrees(value, base, statistic) for value, base in pairs) / len(pairs))
-        if shares[-1] == 1:
-            break
-    return max(shares)
-
-
-def _agrees(value: float, base: Floats, statistic: Statistic) -> bool:
-    # The total is rounded, and so perhaps were its parts after it was taken.
-    places = decimals(base[:1000])
-    slack = 0.5 * 10.0 ** -decimals(np.array([value])) + 1e-9 * abs(value)
-    if statistic is np.sum and places:
-        slack += 10.0**-places * np.sqrt(len(base))
-    return bool(abs(value - statistic(base)) <= slack)
-
-
-def _towers(numeric: Sequence[Floats], row: int, is_data: NDArray[np.bool_]) -> bool:
-    others = is_data.copy()
-    others[row] = False
-    pairs = _pairs(numeric, row, slice(None), others)
-    return sum(abs(value) > 2 * np.abs(base).max() for value, base in pairs) * 2 >= max(
-        len(pairs), 1
+def _summarises(pairs: Pairs) -> bool:
+    """For a labelled row at the end, it is enough that half its numbers are one statistic."""
+    return bool(pairs) and any(
+        sum(_agrees(*pair, statistic) for pair in pairs) * 2 >= len(pairs)
+        for statistic in _STATISTICS
     )
 
 
-def _is_unmistakable(numeric: Sequence[Floats], row: int, is_data: NDArray[np.bool_]) -> bool:
+def _is_subtotal(pairs: Pairs) -> bool:
+    """Amid the data all numbers must agree, and not by luck, as a rating of 3 does with a mean."""
+    luck = np.prod([_rounding(value) / max(base.std(), _rounding(value)) for value, base in pairs])
+    if all(_agrees(*pair, np.sum) for pair in pairs):
+        return bool(luck < 0.02) or any(
+            len(base) > 2 and value > base.max() for value, base in pairs
+        )
+    return bool(luck < 0.02) and all(_agrees(*pair, np.mean) for pair in pairs)
+
+
+def _is_unmistakable(pairs: Pairs) -> bool:
     """Whether a row is the sum or mean of those above too closely to need a label."""
-    pairs = _pairs(numeric, row, slice(0, row), is_data)
-    if is_data[:row].sum() < 5 or not pairs:
-        return False
-    if all(_agrees(value, base, np.sum) for value, base in pairs):
+    if all(_agrees(*pair, np.sum) for pair in pairs):
         # One column alone might double from row to row.
         factor = 1 if len(pairs) > 1 else 3
         return any(abs(value) > factor * np.abs(base).max() for value, base in pairs)
-    if not all(_agrees(value, base, np.mean) for value, base in pairs):
+    if not all(_agrees(*pair, np.mean) for pair in pairs):
         return False
     close = [abs(v - base.mean()) < 0.01 * base.std() and v not in base for v, base in pairs]
     return sum(close) >= 2
+
+
+def _towers(pairs: Pairs) -> bool:
+    above = sum(abs(value) > 2 * np.abs(base).max() for value, base in pairs)
+    return bool(above * 2 >= len(pairs) > 0)
+
+
+def _rounding(value: float) -> float:
+    return float(0.5 * 10.0 ** -decimals(np.array([value])) + 1e-9 * abs(value))
+
+
+def _agrees(value: float, base: Floats, statistic: Statistic) -> bool:
+    slack = _rounding(value)
+    if statistic is np.sum and (places := decimals(base[:1000])):
+        # The parts may have been rounded after the total was taken.
+        slack += 10.0**-places * np.sqrt(len(base))
+    return bool(abs(value - statistic(base)) <= slack)

@@ -50,7 +50,7 @@ def on_rows(variable: Variable, rows: NDArray[np.bool_]) -> Variable:
 def prefixes(variable: Variable) -> Variable:
     """Each label without its last part: S01_1 and S01_2 become S01."""
     cut = [_LAST_PART.sub("", x) if isinstance(x, str) else x for x in variable.levels or ()]
-    return _recode(variable.name, variable.values, cut, in_order(set(cut)))
+    return _recode(variable.name, variable.values, cut, in_order(dict.fromkeys(cut)))
 
 
 def known(values: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -80,7 +80,7 @@ def is_whole(values: NDArray[np.float64]) -> bool:
 
 
 def _from_labels(name: str, labels: list[Any]) -> Variable:
-    levels = in_order(dict.fromkeys(labels).keys() - {None})
+    levels = in_order(label for label in dict.fromkeys(labels) if label is not None)
     return Variable(name, _positions(labels, levels), tuple(levels))
 
 

@@ -27,6 +27,11 @@ _USUAL_EXTENSIONS = {"xlsx": (".xlsx", ".xlsm"), "ods": (".ods",), "binary": (".
 _DAMAGE = (calamine.CalamineError, BadZipFile, InflateError, ParseError, EOFError, KeyError)
 
 
+def is_workbook(path: Path) -> bool:
+    with _errors(path):
+        return _format(path) != "text"
+
+
 def sheet_names(path: Path, *, visible_only: bool = False) -> list[str]:
     """The worksheets in order; none for a text file."""
     with _errors(path):
@@ -42,13 +47,13 @@ def sheet_names(path: Path, *, visible_only: bool = False) -> list[str]:
 
 
 def read_sheet(path: Path, sheet: str) -> Grid:
-    if sheet not in (names := sheet_names(path)):
-        raise refuse("data.unknown_sheet", sheet=sheet, names=names)
     with _errors(path), ThreadPoolExecutor(1) as pool:
         format_ = _format(path)
         search = {"xlsx": xlsx_parts, "ods": ods_parts}.get(format_)
         searching = pool.submit(search, path, sheet) if search else None
         with _open(path, format_) as book:
+            if sheet not in book.sheet_names:
+                raise refuse("data.unknown_sheet", sheet=sheet, names=book.sheet_names)
             found = book.get_sheet_by_name(sheet, load_merged_cells=not search)
         check_size(found.height, found.width)
         if searching:
@@ -62,7 +67,8 @@ def read_sheet(path: Path, sheet: str) -> Grid:
         for row in rows:
             row[:] = [CellError(c.value) if type(c) is calamine.CellError else c for c in row]
     for number, column in parts.uncomputed:
-        if 0 <= number - top < len(rows) and 0 <= column - left < len(rows[0]):
+        if rows and number >= top and 0 <= column - left < found.width:
+            rows += [[None] * found.width for _ in range(len(rows), number - top + 1)]
             rows[number - top][column - left] = UNCOMPUTED
     return Grid(rows, path.name, sheet, top, left, parts.merged, tables=parts.tables)
 
@@ -96,7 +102,7 @@ def _format(path: Path) -> Format:
 
 def _open(path: Path, format_: Format) -> calamine.CalamineWorkbook:
     # Given a path, calamine believes its extension.
-    if path.suffix in _USUAL_EXTENSIONS[format_]:
+    if path.suffix in _USUAL_EXTENSIONS.get(format_, ()):
         return calamine.CalamineWorkbook.from_path(path)
     data = path.read_bytes()
     if data.startswith(_COMPOUND) and "EncryptedPackage".encode("utf-16-le") in data:
