@@ -25,17 +25,34 @@ Cells = list[list[Any]]
 # Excel is frozen meanwhile, and xlwings' server gives up after about 90 seconds.
 _MOST_SECONDS = 30
 _MOST_FITS = 16
+# A longer text in an array makes the whole result #VALUE!.
+_LONGEST_ARRAY_TEXT = 255
+_GRAVE = (
+    "leakage",
+    "no_better_than_chance",
+    "repeated_subjects",
+    "time_order",
+    "duplicates",
+    "not_converged",
+)
 _fits: dict[str, Results] = {}
 
 
 def _importance(results: Results) -> Cells:
     header = layout.IMPORTANCE.header(results.options.lang)
-    return [header, *([row.feature, row.mean, row.std, row.rank] for row in results.importance)]
+    rows = [[row.feature, row.mean, row.std, row.rank] for row in results.importance]
+    return [header, *rows, *_warnings(results, len(header))]
 
 
 def _metrics(results: Results) -> Cells:
     header = layout.METRICS.header(results.options.lang)
-    return [header, *([key, value] for key, value in results.metrics.items())]
+    return [header, *map(list, results.metrics.items()), *_warnings(results, len(header))]
+
+
+def _warnings(results: Results, width: int) -> Cells:
+    """A formula has no Checks sheet, so the grave checks follow its table."""
+    texts = (c.message.words(results.options.lang) for c in results.checks if c.code in _GRAVE)
+    return [[f"permimp: {text}"[:_LONGEST_ARRAY_TEXT], *[""] * (width - 1)] for text in texts]
 
 
 def _summary(results: Results) -> Cells:

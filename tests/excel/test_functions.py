@@ -93,6 +93,15 @@ def test_a_mistake_gives_one_sentence(sheet, fits, arguments, words):
     assert not fits
 
 
+def test_a_grave_check_follows_the_table(sheet):
+    sheet.range("E4").raw_value = [[row[-1] * 2] for row in data_rows()]
+    for name in ("PERMIMP", "PERMIMP_METRICS"):
+        header, *_, (warning, *rest) = formula(name, sheet.range("A3:F63"))
+        assert warning.startswith("permimp: ")
+        assert "“noise”" in warning
+        assert rest == [""] * (len(header) - 1)
+
+
 def test_an_error_cell_or_no_table_is_named(sheet):
     sheet.range("B9").formula = "=1/0"
     assert "B9" in formula("PERMIMP", sheet.range("A3:F63"))[0][0]
