@@ -173,6 +173,10 @@ OPTIONS: dict[str, Meta] = {
     name: next(item for item in field.metadata if isinstance(item, Meta))
     for name, field in Options.model_fields.items()
 }
+# The options that can still change once the numbers are fixed.
+PRESENTATION = {"label", "unit"} | {
+    name for name, meta in OPTIONS.items() if meta.scope in ("report", "machine", "excel")
+}
 
 
 def flag(name: str) -> str:

@@ -10,7 +10,7 @@ from permimp.data.records import Grid, Table
 from permimp.excel.live import Area, find_sheet, read_grid, sheet_names
 from permimp.excel.visit import Visit
 from permimp.messages import InputError, Message, refuse
-from permimp.options import OPTIONS, Options, parse_options
+from permimp.options import PRESENTATION, Options, parse_options
 from permimp.setup_sheet import SETUP_SHEET, with_setup
 from permimp.setup_sheet.rows import Setup, read_setup
 
@@ -59,10 +59,7 @@ def read_area(visit: Visit, sheet: Any, options: Options) -> Grid:
 
 def fingerprint(table: Table, options: Options) -> str:
     """Equal for equal numbers: it covers the cells and the options that a report cannot change."""
-    wording = {"label", "unit"} | {
-        name for name, meta in OPTIONS.items() if meta.scope in ("report", "excel", "machine")
-    }
-    digest = hashlib.sha256(ascii(options.model_dump(exclude=wording)).encode())
+    digest = hashlib.sha256(ascii(options.model_dump(exclude=PRESENTATION)).encode())
     digest.update(table.rows.tobytes())
     for column in table.columns:
         cells = column.cells

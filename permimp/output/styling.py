@@ -11,7 +11,7 @@ from rustpy_xlsxwriter import Format
 from permimp.output.sheets import Sheet
 from permimp.text_width import display_width
 
-_NAVY, _BAND, _GREY = "#27496D", "#F1F5FA", "#9AA7B4"
+_NAVY, _GREY = "#27496D", "#9AA7B4"
 _NARROWEST, _WIDEST = 8, 64
 _SAMPLE_ROWS = 200
 _MOST_CELLS_IN_MEMORY = 100_000
@@ -47,11 +47,7 @@ def sheet_style(sheet: Sheet) -> dict[str, Any]:
         "row_heights": heights,
         # Shared strings, as Excel writes them, need the sheet in memory.
         "dedupe_strings": len(table.header) * len(table.columns[0]) < _MOST_CELLS_IN_MEMORY,
-        "banded_rows": None if long else _BAND,
-        "sheet_view": {
-            "gridlines": long,
-            "tab_color": _NAVY if sheet.name in _HEADLINE else _GREY,
-        },
+        "sheet_view": {"tab_color": _NAVY if sheet.name in _HEADLINE else _GREY},
         "page_setup": {"landscape": True, "fit_to_pages": (1, 0), "repeat_rows": 0},
     }
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from permimp.data.names import Header
 from permimp.messages import InputError, refuse
-from permimp.options import FORMATS, OPTIONS, flag, parse_options
+from permimp.options import FORMATS, PRESENTATION, flag, parse_options
 from permimp.output import names
 from permimp.output.figures import draw_figures
 from permimp.output.reading import holds_results, read_results
@@ -18,11 +18,6 @@ from permimp.results import Results
 from permimp.workflow.outcome import Outcome
 from permimp.workflow.run import REPORT_FIGURES
 from permimp.workflow.staging import Destination
-
-# The options that can change once the numbers are fixed.
-_PRESENTATION = {"label", "unit"} | {
-    name for name, meta in OPTIONS.items() if meta.scope in ("report", "machine", "excel")
-}
 
 
 def report_saved(
@@ -84,7 +79,7 @@ def restyled(results: Results, flags: Mapping[str, Any]) -> Results:
     fixed = [
         flag(name)
         for name, value in changes.items()
-        if name not in _PRESENTATION
+        if name not in PRESENTATION
         and value not in (getattr(saved, name), getattr(results.run, name, None))
     ]
     if fixed:
@@ -94,7 +89,7 @@ def restyled(results: Results, flags: Mapping[str, Any]) -> Results:
         "unit": saved.unit | asked.unit,
         "omit_data": saved.omit_data or asked.omit_data,
     }
-    options = saved.model_copy(update={k: v for k, v in changes.items() if k in _PRESENTATION})
+    options = saved.model_copy(update={k: v for k, v in changes.items() if k in PRESENTATION})
     header = Header([column.name for column in results.columns])
     labels, units = header.texts(asked.label, "--label"), header.texts(asked.unit, "--unit")
     if header.problems:
