@@ -132,10 +132,11 @@ def _extend(heading: Heading, row: list[str], at: int, profile: Profile) -> Head
         return longer("units_row")
     if needs_more and _are_years(lower) and len(said) > 1:
         return longer("two_rows", names=_join(heading.names, lower), row=at)
+    # 1 is the unit of a pure number.
+    if likeness.words and likeness.fits <= lower.count("1") and sum(units) * 2 >= len(units):
+        return longer("units_row", units=["" if text == "1" else bare_unit(text) for text in lower])
     if likeness.fits or not likeness.words:
         return None
-    if sum(units) * 2 >= len(units):
-        return longer("units_row", units=[bare_unit(text) for text in lower])
     if needs_more and heading.first == heading.last:
         pairs = list(zip(heading.names, lower, strict=True))
         under = [bare_unit(b) if a and is_unit(b) else "" for a, b in pairs]

@@ -158,10 +158,12 @@ def _count_footnotes(cells: NDArray[Any], rows: NDArray[np.intp], profile: Profi
     for position in range(len(rows) - 1, 0, -1):
         likeness = profile.compare(rows[position])
         start = next(filter(None, texts(cells, rows[position])))
-        is_apart = len(gaps) and position >= gaps[-1] and likeness.words
+        is_apart = len(gaps) and position >= gaps[-1]
         is_narrow = not profile.is_wide(likeness.filled)
         is_labelled = _NOTE.match(start) and (is_narrow or likeness.fits <= 1)
-        if not (is_labelled or (not likeness.fits and (is_narrow or is_apart))):
+        is_pair = is_apart and is_narrow and likeness.filled == 2 and not re.search(r"\d", start)
+        is_prose = not likeness.fits and (is_narrow or (is_apart and likeness.words))
+        if not (is_labelled or is_pair or is_prose):
             break
         count += 1
     return count

@@ -16,7 +16,7 @@ from tests.data.tables import (
 )
 
 TITLES = [["Trial results"], ["Exported", "2024-01-31"], ["Target", "y"], ["Year", 2024], []]
-FOOTNOTES = [[], ["* measured twice"], ["Source:", "ward 3"], ["注：", 12]]
+FOOTNOTES = [[], ["* measured twice"], ["Source:", "ward 3"], ["注：", 12], ["Rows", 8]]
 
 
 @pytest.mark.parametrize("target", ["y", None])
@@ -28,7 +28,7 @@ def test_titles_an_offset_and_footnotes(save, target):
     assert table.rows.tolist() == list(range(8, 16))
     assert notes(table) == {
         "rows_above": {"rows": [2, 3, 4, 5]},
-        "footnotes": {"rows": [17, 18, 19]},
+        "footnotes": {"rows": [17, 18, 19, 20]},
     }
 
 
@@ -46,7 +46,7 @@ def test_blank_rows_and_columns(save):
 
 
 @pytest.mark.parametrize(
-    "units", [[None, "kg", "years", "mg/dL"], ["-", "(kg)", "[years]", "（mg/dL）"]]
+    "units", [["1", "kg", "years", "mg/dL"], ["-", "(kg)", "[years]", "（mg/dL）"]]
 )
 def test_a_units_row(save, units):
     table = read(save([HEADER, units, *ROWS]))
