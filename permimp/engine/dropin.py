@@ -1,8 +1,7 @@
 """scikit-learn's `permutation_importance`, on the fast engine."""
 
 import copy
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from numbers import Integral
 from typing import Any
@@ -10,14 +9,14 @@ from typing import Any
 import joblib
 import numpy as np
 from scipy import sparse
+from sklearn import config_context, get_config
 from sklearn.base import is_classifier
 from sklearn.utils import Bunch, check_array, check_random_state
 
-from permimp.engine import linear
 from permimp.engine.columns import split_pipeline, trace
 from permimp.engine.families import family_of
 from permimp.engine.importance import block_importances
-from permimp.engine.problem import Array, Floats, Indices, Response, dense
+from permimp.engine.problem import Array, Delivery, Floats, Indices, Response, dense
 from permimp.engine.scoring import AUC, RESPONSES
 
 LARGEST_DENSE_COPY = 2**26
@@ -82,16 +81,33 @@ def permutation_importance(
 
 
 @dataclass(frozen=True)
-class _Call:
-    estimator: Any
+class _Call(Delivery):
+    """A call that the engine can answer."""
+
+    steps: list[Any]
     given: Any
     model: Any
-    X: Floats
+    table: Any
+    """What the steps make of the given rows."""
     y: Array
     scorings: list[str]
     sources: Indices
     """For each of the model's columns, the given column that it comes from."""
-    as_input: Callable[[Floats], Any]
+    settings: dict[str, Any] = field(default_factory=get_config)
+    """scikit-learn keeps these per thread."""
+
+    def convert(self, rows: Floats) -> Any:
+        rows = rows.astype(self.table.dtype, copy=False)
+        return sparse.csr_array(rows) if sparse.issparse(self.table) else rows
+
+    def copy_to_shuffle(self, X: Floats, block: Indices) -> Floats:
+        """Do as scikit-learn does: replacing a frame's column can change the memory order."""
+        working = self.given.copy()
+        if hasattr(working, "iloc"):
+            source = self.sources[block[0]]
+            working[working.columns[source]] = working.iloc[:, source].copy()
+        with config_context(**self.settings):
+            return dense(_transformed(self.steps, working)).astype(np.float64)
 
 
 @cache
@@ -116,28 +132,23 @@ def _recognise(estimator: Any, X: Any, y: Any, scoring: Any) -> _Call | None:
         sources = trace(steps, np.arange(X.shape[1]))
         if sources is None or not _scorers_fit(scorings, model, y):
             return None
-        # scikit-learn shuffles a copy too, and its memory order decides a product's rounding.
-        table = X.copy()
-        for step in steps:
-            table = step.transform(table)
-        table = check_array(table, accept_sparse="csr", ensure_all_finite="allow-nan")
+        table = _transformed(steps, X)
     except (ValueError, TypeError):
         return None
 
-    is_sparse, dtype = sparse.issparse(table), table.dtype
-    if table.shape[1] != len(sources) or len(sources) != model.n_features_in_:
+    if not table.shape[1] == len(sources) == model.n_features_in_:
         return None
-    if is_sparse and len(y) * len(sources) > LARGEST_DENSE_COPY:
+    if sparse.issparse(table) and len(y) * len(sources) > LARGEST_DENSE_COPY:
         return None
-    values = dense(table).astype(np.float64, copy=False)
-    if dtype.kind in "iu" and np.abs(values).max() >= 2**53:
+    if table.dtype.kind in "iu" and abs(table).max() >= 2**53:
         return None
+    return _Call(steps, X, model, table, y, scorings, sources)
 
-    def as_input(rows: Floats) -> Any:
-        rows = rows.astype(dtype, copy=False)
-        return sparse.csr_array(rows) if is_sparse else rows
 
-    return _Call(estimator, X, model, values, y, scorings, sources, as_input)
+def _transformed(steps: list[Any], table: Any) -> Any:
+    for step in steps:
+        table = step.transform(table)
+    return check_array(table, accept_sparse="csr", ensure_all_finite="allow-nan")
 
 
 def _columns_match(first: Any, X: Any) -> bool:
@@ -167,24 +178,17 @@ def _scorers_fit(scorings: list[Any], model: Any, y: Array) -> bool:
 
 def _measure(call: _Call, scoring: str, n_repeats: int, random_state: Any, jobs: int) -> Any:
     given_columns = range(call.given.shape[1])
-    found = block_importances(
+    importances = block_importances(
         call.model,
-        call.X,
+        dense(call.table),
         call.y,
         blocks=[np.flatnonzero(call.sources == column).tolist() for column in given_columns],
         scoring=scoring,
         n_repeats=n_repeats,
         random_state=random_state,
         jobs=jobs,
-        as_input=call.as_input,
-    )
-    importances = found.values
-    if scoring == AUC and linear.serves(call.model):
-        from sklearn.metrics import get_scorer
-
-        # The baseline is taken on the table as given, where a tie can break the other way.
-        offset = get_scorer(AUC)(call.estimator, call.given, call.y) - found.baseline
-        importances += offset if abs(offset) > 1e-12 else 0.0
+        delivery=call,
+    ).values
     return Bunch(
         importances_mean=importances.mean(axis=1),
         importances_std=importances.std(axis=1),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.base import is_classifier
 
 from permimp.engine.families import choose_path, family_of
-from permimp.engine.problem import Array, Floats, Problem, Response
+from permimp.engine.problem import Array, Delivery, Floats, Problem, Response
 from permimp.engine.schedule import Schedule
 from permimp.engine.scoring import RESPONSES, additive_scorers
 from permimp.engine.shuffles import RandomState, donor_batches
@@ -36,14 +36,14 @@ def block_importances(
     jobs: int = 1,
     expected_calls: int = 1,
     on_progress: Callable[[float], None] | None = None,
-    as_input: Callable[[Floats], Any] = np.asarray,
+    delivery: Delivery | None = None,
 ) -> Importances:
     """Score a fitted model with each block of columns shuffled, as scikit-learn would.
 
     The columns of a block move together; blocks may overlap. `expected_calls` is the number of
     like calls in the caller's run, which decides whether loading numba pays. `on_progress`
-    gets the fraction done, on any thread, and may raise to cancel. `as_input` converts rows
-    for a model that is used to sparse input or another number type. Safe on several threads.
+    gets the fraction done, on any thread, and may raise to cancel. Several threads may call
+    this at once.
     """
     X, y = np.asarray(X, np.float64), np.asarray(y)
     if scoring not in RESPONSES:
@@ -60,7 +60,9 @@ def block_importances(
     scorer = additive_scorers(n_classes).get(scoring)
     every_column = np.arange(X.shape[1])
     columns = [every_column[sorted(set(block))] for block in blocks if len(block)]
-    problem = Problem(model, X, y, columns, response, n_repeats, expected_calls, as_input)
+    problem = Problem(
+        model, X, y, columns, response, n_repeats, expected_calls, delivery or Delivery()
+    )
 
     # An unknown model may not bear calls from several threads.
     workers = Workers(jobs if family_of(model) else 1, on_progress)

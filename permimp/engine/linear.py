@@ -96,7 +96,7 @@ def shuffled_decisions(
 
 
 def _whole(problem: Problem, X: Floats) -> Array:
-    decisions = problem.as_input(X) @ problem.model.coef_.T + problem.model.intercept_
+    decisions = problem.delivery.convert(X) @ problem.model.coef_.T + problem.model.intercept_
     decisions = decisions.reshape(len(X), -1)
     binary = decisions.shape[1] == 1
     if problem.response is Response.PROBABILITY:

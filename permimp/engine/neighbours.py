@@ -34,7 +34,7 @@ def path_for(problem: Problem) -> Path | None:
     model, X = problem.model, problem.X
     n_training, n_features = model._fit_X.shape
     brute = model._fit_method == "brute"
-    given = problem.as_input(X[:1])
+    given = problem.delivery.convert(X[:1])
     if not isinstance(given, np.ndarray) or (brute and given.dtype != model._fit_X.dtype):
         return None  # scikit-learn then takes one large matrix product, with other roundings.
     if not max(np.abs(X).max(), np.abs(model._fit_X).max()) < 1e100:
@@ -110,7 +110,7 @@ def _kernel_path(problem: Problem, oracle: Oracle) -> Path:
         return respond
 
     n_blocks = max(1, min(len(problem.blocks), 512 // max(1, training.n_classes)))
-    row_seconds = 1e-9 * len(training.targets) * (n_blocks + X.shape[1])
+    row_seconds = 1e-9 * (len(training.targets) + 4 * training.k**2) * (n_blocks + X.shape[1])
     rows = min(128, 2**13 // n_blocks, int(0.1 / row_seconds))
     return Path(prepare, rows, n_blocks, oracle, tolerance=WEIGHT_TOLERANCE * training.weighted)
 

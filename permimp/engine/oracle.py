@@ -17,7 +17,7 @@ BLAS_ROWS = 4
 
 def model_response(problem: Problem, X: Floats) -> Array:
     """Call the model as the scorer would."""
-    model, rows = problem.model, problem.as_input(X)
+    model, rows = problem.model, problem.delivery.convert(X)
     if hasattr(model, "feature_names_in_"):
         import pandas as pd
 

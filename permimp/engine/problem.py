@@ -5,7 +5,7 @@ axes (rows, blocks, lanes), then classes or outputs where needed, in any memory 
 A *line* is all the rows of one block and lane: what one score is computed from.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -31,6 +31,18 @@ class Response(Enum):
     """One per class; of two classes, only the second."""
 
 
+class Delivery:
+    """The form in which rows reach the model: by default, that of X itself."""
+
+    def convert(self, rows: Floats) -> Any:
+        """To the model's number type, dense or sparse."""
+        return rows
+
+    def copy_to_shuffle(self, X: Floats, block: Indices) -> Floats:
+        """In the shuffled table's memory order, which decides how a matrix product rounds."""
+        return X.copy(order="K")
+
+
 @dataclass(frozen=True)
 class Problem:
     model: Any
@@ -41,8 +53,7 @@ class Problem:
     response: Response
     n_repeats: int
     expected_calls: int
-    as_input: Callable[[Floats], Any]
-    """Turns rows into the number type, dense or sparse, that the model was given."""
+    delivery: Delivery
 
     @cached_property
     def members(self) -> NDArray[np.bool_]:

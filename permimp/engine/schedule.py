@@ -116,11 +116,12 @@ class Schedule:
 
         def run(block: int) -> None:
             columns, lanes = self.problem.blocks[block], np.flatnonzero(self.doubtful[block])
-            shuffled, original, responses = X.copy(order="K"), X[:, columns], []
+            shuffled = self.problem.delivery.copy_to_shuffle(X, columns)
+            original, responses = X[:, columns], []
             for lane in lanes:
                 pulse()
                 shuffled[:, columns] = original[self.donors[:, lane]]
-                responses.append(respond(shuffled).copy())
+                responses.append(respond(shuffled if lane else X).copy())
             stacked = np.stack(responses)
             if self.problem.response is Response.VALUE:
                 stacked = stacked - self.y

@@ -77,6 +77,17 @@ def test_bare_models(compare, family, scoring, container):
     compare(*fitted(make_model(family, scoring), table, CONTAINERS[container]), scoring=scoring)
 
 
+@pytest.mark.parametrize("layout", [np.asfortranarray, lambda X: pd.DataFrame(X, copy=False)])
+@pytest.mark.parametrize("split", [False, True])
+def test_ties_that_break_by_memory_order(compare, layout, split):
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(9, 17))[generator.integers(9, size=103)]
+    X, y = layout(X), generator.integers(0, 2, len(X))
+    columns = make_column_transformer(("passthrough", [0, 2]), remainder=StandardScaler())
+    model = make_pipeline(columns if split else None, LogisticRegression())
+    compare(model.fit(X, y), X, y, scoring=AUC, n_repeats=1)
+
+
 @pytest.mark.parametrize("container", ["frame", "floats"])
 def test_brute_force_neighbours(compare, container):
     table = tables.likert(211, 16, 2)

@@ -88,12 +88,20 @@ def test_nine_classes(use_kernels, family, scoring):
 @pytest.mark.parametrize("scoring", ["r2", "f1_macro", AUC])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_ties_everywhere(use_kernels, family, scoring, features, order):
-    """Few distinct rows, so that the last rows of the table have ties too."""
     generator = np.random.default_rng(0)
     X = generator.integers(0, 2, (40, features))[generator.integers(40, size=303)] / 0.7 - 0.3
     y = generator.integers(0, 2, len(X))
     model = make_model(family, scoring).fit(X[:200], y[:200])
     assert_exact(use_kernels, model, X[200:].copy(order), y[200:], [[0], [1]], scoring)
+
+
+@pytest.mark.parametrize("test_rows", [7, 257])
+def test_neighbours_whose_ties_break_by_the_rows_position(use_kernels, test_rows):
+    generator = np.random.default_rng(0)
+    X = generator.integers(0, 2, (300 + test_rows, 17)) / 0.7 - 0.3
+    y = generator.normal(size=len(X))
+    model = make_model("knn", "r2").fit(X[:300], y[:300])
+    assert_exact(use_kernels, model, X[300:], y[300:], [[0], [1], [2, 3, 4]], "r2", 8)
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
