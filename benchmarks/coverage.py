@@ -42,7 +42,8 @@ def is_called_chance(seed: int, model: str, task: str) -> bool:
 
 
 def main(data_sets: int = 100) -> None:
-    print("| Model | Task | Coverage | Signal only | Noise flagged | Shuffled target caught |")
+    coverage = "Coverage, all features | Coverage, the three"
+    print(f"| Model | Task | {coverage} | Noise flagged | Shuffled target caught |")
     print("|---|---|---|---|---|---|")
     with Parallel(n_jobs=-1) as parallel:
 

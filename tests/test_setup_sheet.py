@@ -53,7 +53,7 @@ def test_roles_and_options_become_choices():
         target="y",
         subject="id",
         subject_prefix=True,
-        exclude=["spare"],
+        exclude=["note", "spare"],
         include=["serial"],
         categorical=["code"],
         group={"size": ["a", "b, cm"]},
@@ -77,18 +77,21 @@ def test_rows_may_be_sorted_moved_and_added():
     ("flags", "expected"),
     [
         ({"seed": 7, "features": (), "model": None}, {"seed": 7, "model": "gboost"}),
-        ({"target": "Y "}, {"task": "classification", "exclude": ("spare",)}),
-        ({"target": "spare"}, {"task": None, "scoring": None, "exclude": ("y",)}),
+        ({"target": "Y "}, {"task": "classification", "exclude": ("note", "spare")}),
+        ({"target": "spare"}, {"task": None, "scoring": None, "exclude": ("note", "y")}),
         ({"target": "a"}, {"group": {"size": ("b, cm",)}}),
         ({"scoring": "r2"}, {"task": None, "scoring": "r2"}),
         ({"task": "regression"}, {"task": "regression", "scoring": None}),
         ({"model": "svm"}, {"param": {}}),
         ({"param": ["max_depth=3"]}, {"param": {"max_depth": 3, "subsample": 0.5}}),
-        ({"time": "spare"}, {"subject": None, "subject_prefix": False, "exclude": ()}),
-        ({"sheet": "Other"}, {"range": None, "target": "y", "exclude": ("spare",)}),
+        ({"time": "spare"}, {"subject": None, "subject_prefix": False, "exclude": ("id", "note")}),
+        ({"sheet": "Other"}, {"range": None, "target": "y", "exclude": ("note", "spare")}),
         ({"sheet": "Other", "target": "z"}, {"exclude": (), "subject": None, "label": {}}),
-        ({"exclude": ["serial,a"]}, {"exclude": ("spare", "serial,a"), "include": ()}),
-        ({"include": ["spare"]}, {"exclude": (), "include": ("serial", "spare")}),
+        (
+            {"exclude": ["serial,a"]},
+            {"exclude": ("a", "note", "serial", "spare", "serial,a"), "include": ()},
+        ),
+        ({"include": ["spare"]}, {"exclude": ("note",), "include": ("serial", "spare")}),
         (
             {"features": ["b, cm", "spare,note"]},
             {"exclude": (), "include": (), "categorical": (), "group": {"size": ("b, cm",)}},
@@ -173,5 +176,6 @@ def test_setting_up_again_keeps_choices_in_another_language(tmp_path):
     names = ["new", "a", "b, cm", "code", "spare", "y"]
     path = written(tmp_path, names, Options(lang="zh"), kept=read_setup(FILLED))
     again = with_setup(read_sheet(path, SETUP_SHEET), {})
-    for name in ("target", "exclude", "categorical", "group", "label", "param", "repeats"):
+    assert again["exclude"] == ("spare",)
+    for name in ("target", "categorical", "group", "label", "param", "repeats"):
         assert again[name] == with_setup(FILLED, {})[name]

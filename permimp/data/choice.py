@@ -52,7 +52,8 @@ def choose_features(
     target = None if roles.target is None else variables[roles.target]
     flaws: dict[int, Reason] = {}
     for at in others:
-        if at not in reasons:
+        # The Setup sheet excludes all that it shows as ignored, which must keep its own reason.
+        if reasons.get(at) != "not_chosen":
             chosen_as_category = at in roles.categorical
             flaw = _flaw(columns[at], variables[at], target, at in identifiers, chosen_as_category)
             flaws |= {at: flaw} if flaw else {}

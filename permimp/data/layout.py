@@ -25,7 +25,11 @@ _MOST_GAPS_EXAMINED = 500
 def find_body(grid: Grid, options: Options) -> Body:
     grid = _as_array(grid)
     if options.range:
-        grid = _crop(grid, parse_box(options.range.rpartition("!")[2]))
+        top, left, bottom, right = parse_box(options.range.rpartition("!")[2])
+        # Rows may have been added since the range was chosen.
+        if len(filled_rows(np.asarray(_crop(grid, (bottom + 1, left, bottom + 1, right)).rows))):
+            grid = replace(grid, notes=(*grid.notes, Message("data.note.below", {"row": bottom})))
+        grid = _crop(grid, (top, left, bottom, right))
     elif table := _excel_table(grid, options.target):
         grid = _crop(grid, table)
         note = Message("data.note.excel_table", {"range": box_text(table)})

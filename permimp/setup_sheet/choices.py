@@ -123,13 +123,14 @@ def _role_problems(columns: list[ColumnRow]) -> list[Message]:
 
 
 def _column_choices(columns: list[ColumnRow], *, automatic: bool) -> dict[str, Any]:
-    """A column left at its proposed role is not named, so that the automatic choice decides."""
+    """A feature that was proposed is not named, so that the automatic choice decides."""
     features = [row for row in columns if row.role in ("feature", "category")]
     used = [row for row in columns if row.role != "ignore"]
     chosen: dict[str, Any] = {row.role: row.name for row in used if row.role in SINGLE_ROLES}
     if automatic:
-        demoted = (row for row in columns if row.role == "ignore" and row.proposed != "ignore")
-        chosen["exclude"] = tuple(row.name for row in demoted)
+        chosen["exclude"] = tuple(
+            sorted({row.name for row in columns if row.role == "ignore"} - {""})
+        )
         chosen["include"] = tuple(row.name for row in features if row.proposed == "ignore")
     chosen["categorical"] = tuple(row.name for row in features if row.role == "category")
     chosen["group"] = {

@@ -127,6 +127,13 @@ def test_sums(y, parts):
     )
 
 
+def test_an_excluded_column_keeps_the_reason_that_it_would_have_had():
+    source = grid(a=A, b=B, c=C, same=[1] * len(A), y=(A + B).round(2))
+    automatic, excluding = dataset(source), dataset(source, exclude="same")
+    assert (excluding.columns, excluding.checks) == (automatic.columns, automatic.checks)
+    assert len(excluding.checks) == 2
+
+
 def test_one_part_alone_is_no_leak():
     assert dataset(grid(a=A, b=B, y=A + B), exclude="a").checks == ()
 

@@ -154,6 +154,8 @@ def test_ranges(save):
     source = save([[*row, "note"] for row in [HEADER, *ROWS]])
     assert values(read(source, range="A:D")) == CLEAN
     assert values(read(source, range="B1：D5")) == {name: CLEAN[name][:4] for name in HEADER[1:]}
+    notes = {box: [n.code for n in read(source, range=box).notes] for box in ("A1:D8", "A1:D9")}
+    assert notes == {"A1:D8": ["data.note.below"], "A1:D9": []}
     assert "no_data" in refused(source, range="K20:M30")
     for wrong in ("A1", "table", "A0:B3", ":"):
         assert "bad_range" in refused(source, range=wrong)

@@ -318,11 +318,12 @@ def test_setting_up_again_settles_a_column_that_depends_on_the_target(user, tmp_
             sheet[f"F{number}"], sheet[f"H{number}"] = None, number * 5 % 13 / 7
 
     book = prepared(user, save_book(tmp_path / "data.xlsx", change), missing="drop")
-    assert "“late” would be used" in user.attempt("run", book)
+    user.click("run", book)
     user.click("set_up", book, SETUP_SHEET)
     user.click("run", book)
     assert "[leakage]" in user.told[-1]
-    assert list(read_sheet(results_in(tmp_path)[0], "ProcessedData").rows[0][-2:]) == ["late", "y"]
+    headers = [read_sheet(path, "ProcessedData").rows[0] for path in results_in(tmp_path)]
+    assert ["late" in header for header in headers] == [False, True]
 
 
 def test_part_of_a_table_is_analysed_only_on_request(user, tmp_path):
