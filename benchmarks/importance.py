@@ -30,7 +30,7 @@ from permimp.engine.dropin import permutation_importance
 from permimp.engine.warm_up import compile_kernels
 
 REPEATS, SEED, CORES = 30, 2024, 2
-BASELINE_SECONDS = 3.0
+BASELINE_SECONDS = 2.0
 AUC = "roc_auc_ovr"
 MODELS: dict[str, tuple[Any, Any]] = {
     "forest": (ensemble.RandomForestRegressor, ensemble.RandomForestClassifier),

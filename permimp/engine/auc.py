@@ -12,7 +12,7 @@ Flags = NDArray[np.bool_]
 
 
 def areas(probabilities: Floats, positive: Flags, tolerance: float) -> tuple[Floats, Flags]:
-    """Each line's area, and whether it rests on a difference below the tolerance.
+    """Each line's area, and whether a difference below the tolerance makes it void.
 
     `probabilities` has the shape (lines, rows). Non-negative floats sort like their bits and
     leave one bit free, so the label travels with its value through a plain sort.
@@ -26,7 +26,7 @@ def areas(probabilities: Floats, positive: Flags, tolerance: float) -> tuple[Flo
     gaps = keys[:, 1:] - keys[:, :-1]
     gaps &= ~np.uint64(2 ** min(63, math.ceil(math.log2(2 + tolerance * 2**54))) - 2)
     close = (gaps == 1).any(axis=1)
-    if close.any():
+    if close.any() and not tolerance:
         # Ties put the positives last. The mean with the opposite order gives mid-ranks.
         flipped = keys[close] ^ np.uint64(1)
         flipped.sort()

@@ -49,6 +49,8 @@ def _trace_step(step: Any, sources: Indices) -> Indices | None:
         return sources
     if kind is None or getattr(step, "n_features_in_", None) != len(sources):
         return None
+    if not getattr(step, "copy", True):
+        return None  # It overwrites its input, so each call sees another table.
     if kind in ONE_TO_ONE:
         return sources
     if kind in SELECTORS:

@@ -19,7 +19,7 @@ KINDS = {
 }
 ROUNDING = 1e-13
 """A generous bound on the error of a sum, relative to the size of its terms."""
-TILE_VALUES = 2**20
+TILE_VALUES = 2**19
 HELD_SHARES = 2**22
 
 
@@ -74,7 +74,9 @@ def decision_error(X: Floats, weights: Floats, intercepts: Floats) -> float:
 def tile_size(problem: Problem, n_outputs: int) -> tuple[int, int]:
     by_memory = HELD_SHARES // (len(problem.X) * n_outputs)
     blocks = max(1, min(len(problem.blocks), 64, by_memory))
-    return TILE_VALUES // (blocks * min(problem.n_repeats + 1, LANES) * n_outputs), blocks
+    rows = TILE_VALUES // (blocks * min(problem.n_repeats + 1, LANES) * n_outputs)
+    # Two tiles are done sooner than threads can be started.
+    return len(problem.X) if len(problem.X) <= 2 * rows else rows, blocks
 
 
 def shuffled_decisions(
@@ -83,13 +85,20 @@ def shuffled_decisions(
     members = problem.members[blocks]
     used = np.flatnonzero(members.any(axis=0))
     X = problem.X if len(used) == members.shape[1] else problem.X[:, used]
-    shares = X @ (members[:, used] * weights[:, None, used]).transpose(0, 2, 1)
-    rests = unshuffled.T[:, :, None] - shares
+    if len(used) == len(members) and np.array_equal(members[:, used], np.eye(len(used))):
+        shares = np.multiply(X, weights[:, None, used], order="C")
+    else:
+        shares = X @ (members[:, used] * weights[:, None, used]).transpose(0, 2, 1)
 
     def decide(tile: Tile) -> Floats:
-        # With the blocks innermost, a donor's shares are one run of memory.
-        decisions = shares.take(tile.donors, axis=1)
-        decisions += rests[:, tile.rows, None]
+        # With the blocks innermost, a donor's shares are one run of memory. Errors are summed
+        # quickest with the lanes outermost, and labels counted quickest with the rows there.
+        rests = unshuffled.T[:, tile.rows, None] - shares[:, tile.rows]
+        if problem.response is Response.VALUE:
+            decisions = shares.take(tile.donors.T, axis=1).swapaxes(1, 2)
+        else:
+            decisions = shares.take(tile.donors, axis=1)
+        decisions += rests[:, :, None]
         return np.asarray(decisions.transpose(1, 3, 2, 0))
 
     return decide

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -127,9 +128,13 @@ def distinct_rows(values: Floats) -> tuple[Indices, Indices]:
 
 
 def slices(length: int, most: int) -> list[slice]:
-    """Cut a range into nearly equal parts of at most `most` items, and at least one."""
-    parts = -(-length // max(1, most))
-    return [slice(length * part // parts, length * (part + 1) // parts) for part in range(parts)]
+    """Cut a range into nearly equal parts of about `most` items, and at least one.
+
+    Long parts are whole cache lines of floats.
+    """
+    parts, unit = -(-length // max(1, most)), 8 if most >= 64 else 1
+    starts = [length * part // parts // unit * unit for part in range(parts)]
+    return [slice(start, stop) for start, stop in pairwise([*starts, length])]
 
 
 def dense(matrix: Any) -> Array:

@@ -1,5 +1,6 @@
 """Turn a path's tiles into scores, in an order that no thread count changes."""
 
+from collections.abc import Callable
 from functools import partial, reduce
 
 import numpy as np
@@ -13,6 +14,7 @@ from permimp.engine.workers import Workers, pulse
 
 HELD_PROBABILITIES = 2**24
 SORTED_AT_ONCE = 2**17
+BRIEF_PRODUCT = 2**17
 
 
 class Schedule:
@@ -66,14 +68,14 @@ class Schedule:
             np.subtract(answer.response, self.y[tile.rows, None, None], out=answer.response)
         return answer.response
 
-    def _add_up(self, scorer: Scorer, respond: "partial[Array]", tiles: list[Tile]) -> None:
+    def _add_up(self, scorer: Scorer, respond: Callable[[Tile], Array], tiles: list[Tile]) -> None:
         def tally(tile: Tile) -> Array:
             return scorer.tally(self.y[tile.rows], respond(tile))
 
         tallies = self.workers.map(tally, tiles, self.share * tiles[0].shape[1])
         self.scores[tiles[0].blocks] = scorer.finish(self.y, reduce(np.add, tallies))
 
-    def _rank(self, path: Path, respond: "partial[Array]", tiles: list[Tile]) -> None:
+    def _rank(self, path: Path, respond: Callable[[Tile], Array], tiles: list[Tile]) -> None:
         blocks, (_, n_blocks, n_lanes) = tiles[0].blocks, tiles[0].shape
         held = np.empty((len(self.positives), n_blocks, n_lanes, len(self.y)))
 
@@ -121,7 +123,7 @@ class Schedule:
             for lane in lanes:
                 pulse()
                 shuffled[:, columns] = original[self.donors[:, lane]]
-                responses.append(respond(shuffled if lane else X).copy())
+                responses.append(respond(shuffled if lane else X.copy(order="K")).copy())
             stacked = np.stack(responses)
             if self.problem.response is Response.VALUE:
                 stacked = stacked - self.y
@@ -132,4 +134,5 @@ class Schedule:
                 self.scores[block, lanes] = self._areas(stacked.transpose(2, 0, 1), None)[0]
 
         blocks = np.flatnonzero(self.doubtful.any(axis=1)).tolist()
-        list(self.workers.map(run, blocks, 0.0 if path else self.share * len(blocks)))
+        share = 0.0 if path else self.share * len(blocks)
+        list(self.workers.map(run, blocks, share, brief=bool(path) and X.size < BRIEF_PRODUCT))

@@ -17,12 +17,20 @@ class Scorer:
     """Scores, from the whole truth and the sum of the tallies."""
 
 
+def _row_sums(values: Array) -> Array:
+    """BLAS is quicker where each lane lies apart, and rounds equally aligned lanes alike."""
+    by_lane = values.transpose(2, 0, 1)
+    if by_lane.flags.c_contiguous and by_lane.strides[0] % 64 == 0:
+        return np.asarray((np.ones(len(values)) @ by_lane).T)
+    return np.asarray(values.sum(axis=0))
+
+
 def _squared_errors(_: Array, residuals: Array) -> Array:
-    return np.asarray(np.square(residuals, out=residuals).sum(axis=0))
+    return _row_sums(np.square(residuals, out=residuals))
 
 
 def _absolute_errors(_: Array, residuals: Array) -> Array:
-    return np.asarray(np.abs(residuals, out=residuals).sum(axis=0))
+    return _row_sums(np.abs(residuals, out=residuals))
 
 
 def _r2(y: Array, errors: Array) -> Floats:

@@ -90,9 +90,17 @@ class Workers:
             self._on_progress(1.0)
 
     def map(
-        self, task: Callable[[Item], Result], items: Sequence[Item], share: float
+        self,
+        task: Callable[[Item], Result],
+        items: Sequence[Item],
+        share: float,
+        *,
+        brief: bool = False,
     ) -> Iterator[Result]:
-        """Results in the items' order. Together the tasks make up `share` of the whole call."""
+        """Results in the items' order. Together the tasks make up `share` of the whole call.
+
+        Tasks made of `brief` numpy calls stay on this thread, as they would fight for the GIL.
+        """
 
         def run(item: Item) -> Result:
             _WORKERS.set(self)
@@ -101,7 +109,8 @@ class Workers:
             self.advance(share / len(items))
             return result
 
-        return self._pool.map(run, items) if self._pool and len(items) > 1 else map(run, items)
+        pool = None if brief or len(items) < 2 else self._pool
+        return pool.map(run, items) if pool else map(run, items)
 
     def advance(self, share: float) -> None:
         with self._lock:

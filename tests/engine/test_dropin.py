@@ -176,6 +176,13 @@ def test_other_arguments_are_passed_on(compare, options):
     compare(*fitted(Ridge(), tables.continuous(200, 3)), fast=False, **options)
 
 
+def test_a_step_that_overwrites_its_input_is_passed_on():
+    pipeline = make_pipeline(StandardScaler(copy=False), Ridge())
+    model, X, y = fitted(pipeline, tables.wide(200, 3), np.array)
+    found = permutation_importance(model, X.copy(), y, random_state=0)
+    assert_close(found.importances, REFERENCE(model, X.copy(), y, random_state=0).importances)
+
+
 def test_a_generator_advances_as_in_scikit_learn():
     case = fitted(Ridge(), tables.continuous(200, 3))
     ours, theirs = np.random.RandomState(0), np.random.RandomState(0)

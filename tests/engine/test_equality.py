@@ -262,7 +262,7 @@ def test_classes_missing_from_either_part(use_kernels, family, scoring):
 def test_a_shuffle_without_effect_gives_exactly_zero(use_kernels, family, scoring, kernels):
     use_kernels(kernels)
     model = make_model(family, scoring)
-    X, y, blocks = make_case(model, "continuous", scoring, test_rows=301)
+    X, y, blocks = make_case(model, "continuous", scoring, test_rows=304)
     X[:, [1, 4]] = 0.3
     values = measure(model, X, y, [*blocks[:2], [1, 4], []], scoring, 33).values
     assert values[0].any()

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 from threadpoolctl import threadpool_info
 
-from permimp.engine import oracle, schedule, workers
+from permimp.engine import linear, oracle, schedule, workers
 from permimp.engine.importance import block_importances
 from tests.engine.reference import FAMILIES, assert_exact, make_case, make_model, measure
 
@@ -56,6 +56,17 @@ def test_small_pieces_give_the_same_answer(use_kernels, monkeypatch, family):
     model = make_model(family, AUC)
     X, y, blocks = make_case(model, "likert", AUC, features=3)
     assert_exact(use_kernels, model, X, y, blocks, AUC, 2)
+
+
+@pytest.mark.parametrize("scoring", ["neg_mean_absolute_error", "f1_macro", AUC])
+def test_a_linear_model_in_many_tiles(use_kernels, monkeypatch, scoring):
+    monkeypatch.setattr(linear, "TILE_VALUES", 3000)
+    monkeypatch.setattr(linear, "HELD_SHARES", 3000)
+    model = make_model("linear", scoring)
+    X, y, blocks = make_case(model, "categorical", scoring, test_rows=1001)
+    assert_exact(use_kernels, model, X, y, blocks, scoring)
+    alone, together = (measure(model, X, y, blocks, scoring, jobs=jobs) for jobs in (1, 3))
+    assert_array_equal(together.values, alone.values)
 
 
 def test_concurrent_calls_agree_and_leave_the_process_as_it_was(use_kernels):
