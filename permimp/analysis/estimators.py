@@ -69,9 +69,16 @@ class Recipe:
         return CalibratedClassifierCV(self.estimator(y_train), cv=folds, ensemble=False)
 
 
+def settable_names(estimator: Any) -> list[str]:
+    return [name for name in estimator.get_params() if name not in _NOT_HYPERPARAMETERS]
+
+
 def hyperparameters(estimator: Any) -> dict[str, Scalar]:
-    return {
-        name: value
-        for name, value in estimator.get_params().items()
-        if name not in _NOT_HYPERPARAMETERS and value != "deprecated"
-    }
+    """Those in force; a deprecated one only if it was set."""
+    values = {name: getattr(estimator, name) for name in settable_names(estimator)}
+    if type(estimator).__name__ == "LogisticRegression" and isinstance(
+        values.get("C"), int | float
+    ):
+        # From scikit-learn 1.10, alpha is the other spelling of C, and is ignored beside it.
+        values.pop("alpha", None)
+    return {name: value for name, value in values.items() if value != "deprecated"}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.analysis.cost import encoded_width, estimated_seconds
-from permimp.analysis.estimators import Recipe, hyperparameters
+from permimp.analysis.estimators import Recipe, settable_names
 from permimp.analysis.splits import Split
 from permimp.data.records import Dataset
 from permimp.messages import Message
@@ -43,7 +43,7 @@ def setting_problems(
 
 def _param_problems(recipe: Recipe) -> Iterator[Message]:
     estimator = recipe.default_estimator()
-    known = hyperparameters(estimator)
+    known = settable_names(estimator)
     for name, value in recipe.params.items():
         if name not in known:
             nearest = get_close_matches(name, known, cutoff=0)

@@ -31,7 +31,7 @@ def prediction_metrics(
         values = [measure(truth, predicted) for measure in measures]
     else:
         *by_class, support = metrics.precision_recall_fscore_support(
-            truth, predicted, zero_division=0
+            truth, predicted, average=None, zero_division=0
         )
         weighted_f1 = np.average(by_class[-1], weights=support)
         values = [np.mean(truth == predicted), *np.mean(by_class, axis=1), weighted_f1]

@@ -33,9 +33,7 @@ def appendix_tables(results: Results, files: Mapping[str, str], words: Wording) 
     private = {
         column.name
         for column in results.columns
-        if column.role == "subject"
-        or (column.role == "ignore" and column.type not in ("number", "empty"))
-        or column.reason in ("identifier", "excluded", "not_chosen")
+        if column.role == "subject" or column.reason not in (None, "target_copy", "target_sum")
     } - {target, *results.run.features}
     headers = {name: words.say(f"column.{name}") for name in results.predictions.header}
     names = {name: words.display(name) for name in results.processed.header}

@@ -15,7 +15,7 @@ _KEY_HYPERPARAMETERS = {
     "SV": ("kernel", "C", "gamma", "epsilon"),
     "KNeighbors": ("n_neighbors", "weights", "metric", "p"),
     "Ridge": ("alpha",),
-    "LogisticRegression": ("C", "l1_ratio", "max_iter"),
+    "LogisticRegression": ("C", "alpha", "l1_ratio", "max_iter"),
 }
 _SVR_SCALED = ("C", "epsilon", "tol")
 

@@ -73,7 +73,7 @@ def test_dates_in_no_order_and_a_declared_subject_are_no_findings():
 
 
 def test_a_model_that_only_names_the_majority_does_not_beat_chance():
-    options = {"scoring": "f1_weighted", "param": {"C": 1e-9}, "cv_repeats": 3}
+    options = {"scoring": "f1_weighted", "model": "svm", "param": {"C": 1e-9}, "cv_repeats": 3}
     frame = CLASSES.assign(y=np.where(NUMBERS.y > 127, "a", "b"))
     assert ("no_better_than_chance", "interval") in codes(analyze(frame, **options))
 

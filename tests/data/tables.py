@@ -29,8 +29,8 @@ CLEAN = {name: [row[at] for row in ROWS] for at, name in enumerate(HEADER)}
 
 def as_text(rows, separator=",", end="\n", **dialect):
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator=end, **dialect).writerows(rows)
-    return text.getvalue()
+    csv.writer(text, delimiter=separator, lineterminator="\r\n", **dialect).writerows(rows)
+    return text.getvalue().replace("\r\n", end)
 
 
 def write_text(folder, text, encoding="utf-8", name="data.csv"):
