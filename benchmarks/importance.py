@@ -106,10 +106,11 @@ def baseline(
 ) -> tuple[float, Any]:
     """scikit-learn's time for all the repeats, and its importances for the first few."""
     run = partial(inspection.permutation_importance, *arguments, n_jobs=jobs, random_state=SEED)
-    with parallel_config("loky", inner_max_num_threads=1):
+    with parallel_config("loky", inner_max_num_threads=1), threadpool_limits(CORES // jobs):
         seconds, result = timed(lambda: run(scoring=scoring, n_repeats=repeats))
         if repeats < REPEATS:
-            fixed = min(seconds, timed(lambda: run(scoring=lambda *_: 0, n_repeats=1))[0])
+            dispatch = timed(lambda: run(scoring=lambda *_: 0, n_repeats=1))[0]
+            fixed = min(seconds, dispatch + timed(lambda: get_scorer(scoring)(*arguments))[0])
             seconds = fixed + (seconds - fixed) * REPEATS / repeats
     return seconds, result.importances
 
@@ -123,7 +124,7 @@ def compare(case: Case, full: bool) -> tuple[str, bool]:
     one_repeat = case.features * timed(lambda: get_scorer(case.scoring)(*arguments))[0]
     repeats = REPEATS if full else int(np.clip(BASELINE_SECONDS / one_repeat, 1, REPEATS))
     alone, _ = baseline(arguments, case.scoring, 1, repeats)
-    # Only the workers run on one thread each, where ties between neighbours are well defined.
+    # With one thread to a process, ties between neighbours are well defined.
     together, wanted = baseline(arguments, case.scoring, CORES, repeats)
     gaps = np.abs(found.importances[:, :repeats] - wanted)
     equal = bool((gaps <= 1e-9 + 1e-9 * np.abs(wanted)).all())
