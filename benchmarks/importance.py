@@ -2,7 +2,8 @@
 
 Both sides get two cores and the same fitted model. Loading numba and starting scikit-learn's
 worker processes are left out. Unless --full is given, scikit-learn runs only the first repeats
-of a slow case, and the part of its time that grows with the repeats is scaled up.
+of a slow case. Its time is then scaled up, and for two jobs it is credited with half its time on
+one thread, which real workers do not reach: such a ratio errs in scikit-learn's favour.
 """
 
 import argparse
@@ -105,14 +106,13 @@ def baseline(
     arguments: tuple[Any, ...], scoring: str, jobs: int, repeats: int
 ) -> tuple[float, Any]:
     """scikit-learn's time for all the repeats, and its importances for the first few."""
-    run = partial(inspection.permutation_importance, *arguments, n_jobs=jobs, random_state=SEED)
+    run = partial(inspection.permutation_importance, *arguments, scoring=scoring, random_state=SEED)
+    workers = jobs if repeats == REPEATS else 1
     with parallel_config("loky", inner_max_num_threads=1), threadpool_limits(CORES // jobs):
-        seconds, result = timed(lambda: run(scoring=scoring, n_repeats=repeats))
-        if repeats < REPEATS:
-            dispatch = timed(lambda: run(scoring=lambda *_: 0, n_repeats=1))[0]
-            fixed = min(seconds, dispatch + timed(lambda: get_scorer(scoring)(*arguments))[0])
-            seconds = fixed + (seconds - fixed) * REPEATS / repeats
-    return seconds, result.importances
+        seconds, result = timed(lambda: run(n_repeats=repeats, n_jobs=workers))
+    features = len(result.importances)
+    calls = (1 + features * REPEATS) / (1 + features * repeats)
+    return seconds * calls * workers / jobs, result.importances
 
 
 def compare(case: Case, full: bool) -> tuple[str, bool]:
@@ -153,7 +153,7 @@ def main() -> int:
     compile_kernels()
     # Start the workers and have them import every model.
     for family in chosen.family:
-        baseline(fitted(Case(family, "continuous", 50, 4, "r2")), "r2", CORES, 1)
+        baseline(fitted(Case(family, "continuous", 50, 2, "r2")), "r2", CORES, REPEATS)
 
     print(
         "| Model | Data | Rows×features | Scorer | scikit-learn, 1 job (s) | 2 jobs (s) "
