@@ -3,14 +3,12 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import ThreadpoolController
 
 from permimp.analysis.estimators import Recipe
 from permimp.analysis.fitting import converged, fit
@@ -18,6 +16,7 @@ from permimp.analysis.preparation import prepare
 from permimp.analysis.scores import shown, training_score
 from permimp.analysis.splits import Split
 from permimp.engine.importance import block_importances
+from permimp.engine.workers import one_thread
 from permimp.messages import refuse
 from permimp.progress import Progress, Stage, no_progress
 
@@ -59,7 +58,7 @@ def evaluate_all(
     """Progress is told as one `stage`, or as the fit and the shuffles when that is None."""
     tracker = _Tracker(len(trials), stage, progress)
     inner_jobs = -(-jobs // len(trials))
-    with _thread_pools().limit(limits=1), warnings.catch_warnings():
+    with one_thread(), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         parallel = Parallel(n_jobs=min(jobs, len(trials)), prefer="threads")
         return list(
@@ -91,18 +90,13 @@ class _Tracker:
         return tick
 
 
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
-
-
 def _evaluate(
     problem: Problem, trial: Trial, jobs: int, tracker: _Tracker, index: int
 ) -> Evaluation:
     recipe, split = trial.recipe, trial.split
     y_train = problem.y[split.train]
-    # scikit-learn's neighbours change with its thread count, and OpenMP counts per thread.
-    with _thread_pools().limit(limits=1):
+    # Again, because OpenMP counts per thread, and a cluster's worker is another process.
+    with one_thread():
         prepared = prepare(problem.X, problem.categorical, split, normalize=problem.normalize)
         model = recipe.build(y_train)
         try:

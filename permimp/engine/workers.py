@@ -16,10 +16,17 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 REPORT_SECONDS = 0.02
+_SEARCHING = threading.Lock()
+
+
+def _pools() -> dict[str, Any]:
+    # On Linux, searching the libraries while another thread goes on to load one can deadlock.
+    with _SEARCHING:
+        return _find_pools()
 
 
 @cache
-def _pools() -> dict[str, Any]:
+def _find_pools() -> dict[str, Any]:
     """Finding the loaded libraries takes milliseconds, so it is done once."""
     controller = ThreadpoolController()
     return {api: controller.select(user_api=api) for api in ("blas", "openmp")}
@@ -60,6 +67,13 @@ class _OneBlasThread:
 _ONE_BLAS_THREAD = _OneBlasThread()
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Holds BLAS and OpenMP at one thread. Several threads may be inside at once."""
+    with _ONE_BLAS_THREAD, one_openmp_thread():
+        yield
+
+
 class Workers:
     """The threads of one call. The first exception, from anywhere, stops them all."""
 
@@ -76,7 +90,7 @@ class Workers:
         token = _WORKERS.set(self)
         # scikit-learn swaps the warning filters in every call; overlapping calls leave strays.
         filters = warnings.catch_warnings() if self._pool else nullcontext()
-        with _ONE_BLAS_THREAD, one_openmp_thread(), filters:
+        with one_thread(), filters:
             try:
                 yield
             except BaseException as failure:

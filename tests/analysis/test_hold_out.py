@@ -112,6 +112,16 @@ def test_categories_and_imputation_equal_a_column_transformer(model, kind, scori
     assert_equals_scikit_learn(frame, model, scoring, steps, missing="impute")
 
 
+@pytest.mark.parametrize("rows", [205, 253, 311])
+def test_tied_probabilities_beside_a_category_equal_a_column_transformer(rows):
+    frame = make_frame("binary", rows)
+    frame[["x1", "x2", "x3"]] = frame[["x1", "x2", "x3"]].rank(pct=True).mul(3).round()
+    frame["x4"] = np.where(frame.x4 > 5, "a", "b")
+    encoder = OneHotEncoder(sparse_output=False)
+    columns = [("numbers", StandardScaler(), ["x1", "x2", "x3"]), ("codes", encoder, ["x4"])]
+    assert_equals_scikit_learn(frame, "linear", "roc_auc_ovr", [ColumnTransformer(columns)])
+
+
 def test_the_published_diabetes_example():
     # The figures of scikit-learn's user guide, "Permutation feature importance".
     frame = load_diabetes(as_frame=True).frame

@@ -185,7 +185,7 @@ class Contrary(linear_model.Ridge):
         (CalibratedClassifierCV(svm.SVC(), cv=2, ensemble=False), "f1_macro"),
         (CalibratedClassifierCV(svm.SVC(), cv=2, ensemble=False, method="isotonic"), AUC),
         (CalibratedClassifierCV(svm.SVC(), cv=2), AUC),
-        (linear_model.LogisticRegression(l1_ratio=1, C=1e-9, solver="liblinear"), "f1_macro"),
+        (svm.LinearSVC(penalty="l1", C=1e-9), "f1_macro"),
         (linear_model.RidgeClassifier(), "accuracy"),
         (linear_model.Lasso(0.1), "r2"),
         (naive_bayes.GaussianNB(), AUC),
