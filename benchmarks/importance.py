@@ -64,6 +64,7 @@ TABLES = [
 CASES = [
     *(Case(family, *table) for family in MODELS for table in TABLES),
     *(Case(family, "continuous", 20000, 30, "accuracy", 2) for family in ("forest", "knn")),
+    Case("forest", "categorical", 200000, 12, "f1_macro", 2),
     Case("boosting", "continuous", 20000, 30, "r2"),
     Case("linear", "continuous", 50000, 50, "r2"),
     Case("linear", "continuous", 50000, 50, "f1_macro", 2),

@@ -20,7 +20,7 @@ def blocks(page, language):
 
 def commands(page):
     """Our own commands as arguments for Python. Installing is for tests/test_install.py."""
-    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    lines = "".join(blocks(page, "sh")).replace(" && ", "\n").splitlines()
     words = (shlex.split(line.removeprefix("python -m "), comments=True) for line in lines)
     return [["-m", *w] for w in words if w and w[0].startswith("permimp") and w[1] != "addin"]
 

@@ -15,9 +15,12 @@ from permimp.analysis.estimators import Recipe
 from permimp.analysis.evaluation import Problem
 from permimp.analysis.splits import Split, Splitter
 from permimp.data.records import Dataset
-from permimp.messages import InputError
+from permimp.messages import InputError, refuse
 from permimp.options import DEFAULT_SCORING, MODELS, Options
 from permimp.results import SplitBy
+
+# What a sheet has room for, after the first four columns of Folds.
+_MOST_FOLD_COLUMNS = 16_380
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,11 @@ def make_plan(dataset: Dataset, options: Options) -> Plan:
     categorical = [feature.levels is not None for feature in dataset.features]
     problem = Problem(np.array(columns).T, y, categorical, options.normalize, options.repeats)
     clusters = correlated_clusters(problem.X, categorical)
+    groups = _groups(dataset, clusters)
+    if folds and len(columns) + len(groups) > _MOST_FOLD_COLUMNS:
+        raise refuse(
+            "analysis.too_wide", count=len(columns) + len(groups), limit=_MOST_FOLD_COLUMNS
+        )
     return Plan(
         problem=problem,
         recipes=recipes,
@@ -77,7 +85,7 @@ def make_plan(dataset: Dataset, options: Options) -> Plan:
         folds_by=fold_splitter.by if folds else None,
         cv_skipped=None if folds else skipped,
         clusters=clusters,
-        groups=_groups(dataset, clusters),
+        groups=groups,
         duplicate_rows=0 if identical is None else surplus_rows(identical),
     )
 

@@ -13,7 +13,7 @@ from permimp.cli.progress_bar import progress_bar
 from permimp.messages import InputError, Language, say
 from permimp.options import Options, parse_options
 from permimp.version import VERSION
-from permimp.workflow.console import readable_language, show
+from permimp.workflow.console import leave_at_once, readable_language, show
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 _RUN_FLAGS = in_scope("table", "columns", "analysis", "report", "machine")
@@ -157,7 +157,7 @@ def _carry_out(job: Callable[..., str], call: Call, arguments: list[Path]) -> No
         sys.exit(_BAD_INPUT)
     except KeyboardInterrupt:
         show(say("cli.interrupted", call.lang), sys.stderr)
-        sys.exit(_INTERRUPTED)
+        leave_at_once(_INTERRUPTED)
     except MemoryError:
         show(say("cli.out_of_memory", call.lang), sys.stderr)
         sys.exit(1)

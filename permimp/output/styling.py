@@ -67,6 +67,9 @@ def _look(sheet: str, heading: str, column: NDArray[Any]) -> _Look:
             whole = all(number % 1 == 0 and abs(number) < 1e9 for number in numbers)
             number_format = ("0" if whole else _decimals(max(map(abs, numbers)))) + _PADDING
             align = "right"
+            if sheet in ("Stability", "Groups") and "p" in heading.split():
+                # Nobody should copy out "p = 0.0000".
+                number_format = f'[<0.0001]"<0.0001"{_PADDING};0.0000{_PADDING}'
     # A long heading wraps rather than widen a column of short cells.
     width = max(_NARROWEST, min(display_width(heading), 22), *widths) + 3
     return _Look(min(width, _WIDEST), number_format, align)

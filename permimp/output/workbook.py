@@ -1,5 +1,6 @@
 """Writes the results workbook."""
 
+import errno
 import io
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -60,7 +61,14 @@ def write_workbook(
                 }
             ]
         book.sheet(sheet.name, _records(sheet.table, advance), **style)
-    book.save()
+    try:
+        book.save()
+    except BaseException as error:
+        # Large sheets go through a temporary file, and the writer panics if it cannot be written.
+        if type(error).__name__ != "PanicException" or "Os {" not in str(error):
+            raise
+        is_full = "StorageFull" in str(error) or "FileTooLarge" in str(error)
+        raise OSError(errno.ENOSPC if is_full else errno.EIO, str(error)) from None
     path.write_bytes(content.getbuffer())
 
 

@@ -1,6 +1,8 @@
-"""Printing to a console that may not know Chinese."""
+"""Printing to a console that may not know Chinese, and leaving the process."""
 
-from typing import TextIO
+import os
+import sys
+from typing import NoReturn, TextIO
 
 from permimp.messages import LANGUAGES, Language, system_language
 
@@ -20,6 +22,13 @@ def show(text: str, stream: TextIO) -> None:
         plain = text.translate(_PLAIN).encode(stream.encoding, "backslashreplace")
         text = plain.decode(stream.encoding)
     print(text, file=stream, flush=True)
+
+
+def leave_at_once(status: int) -> NoReturn:
+    """After a cancel a solver may still be running, and would crash an orderly shutdown."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def _can_encode(text: str, stream: TextIO) -> bool:

@@ -49,6 +49,13 @@ def test_a_hopeless_fit_is_refused_before_it_starts(monkeypatch):
         analyze(make_frame(rows=200_000, features=20), model="svm")
 
 
+def test_more_features_than_a_sheet_has_columns_are_refused_only_with_folds(monkeypatch):
+    monkeypatch.setattr("permimp.analysis.plan._MOST_FOLD_COLUMNS", 4)
+    assert analyze(NUMBERS, group="g=x1,x2").results.groups
+    with pytest.raises(InputError, match=r"5 features and groups.*--cv-repeats 0"):
+        analyze(NUMBERS, group="g=x1,x2", cv_repeats=1)
+
+
 def test_all_problems_come_at_once():
     with pytest.raises(InputError) as refusal:
         analyze(NUMBERS, model="knn", param=["n_neighbors=200", "colour=red"])

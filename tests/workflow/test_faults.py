@@ -16,7 +16,7 @@ from permimp.output import names
 from permimp.progress import Cancelled
 from permimp.workflow.run import run
 from permimp.workflow.staging import Destination
-from tests.samples import QUICK, ROOT, files_in, python
+from tests.samples import QUICK, ROOT, files_in, make_frame, python
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals or resource limits")
 FLAGS = ["--target=y", "--model=linear", "--cv-repeats=0", "--format=md", "--lang=en"]
@@ -62,12 +62,12 @@ def test_a_cancel_at_any_stage_changes_nothing(data, earlier, stage):
     assert files_in(data.parent) == before
 
 
-def signalled(data, out, after, number):
+def signalled(data, out, after, number, *flags):
     command = [sys.executable, "-c", PAUSING, after, "run", data, *FLAGS, "--seed=1", "--overwrite"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     # A test run in the background inherits an ignored Ctrl-C.
     pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen([*command, "--out", out], env=CHECKOUT, **pipes) as process:
+    with subprocess.Popen([*command, *flags, "--out", out], env=CHECKOUT, **pipes) as process:
         assert process.stdout.readline() == "paused\n"
         process.send_signal(number)
         return process.communicate()[1], process.returncode
@@ -93,6 +93,14 @@ def test_ctrl_c_says_so_and_changes_nothing(data, earlier, after, name):
 
 
 @posix_only
+def test_ctrl_c_does_not_wait_for_a_solver_that_cannot_be_interrupted(data):
+    make_frame(rows=100_000).to_csv(data, index=False)
+    after = "permimp.analysis.fitting.wait"
+    ending = signalled(data, data.parent / "out", after, signal.SIGINT, "--model=svm")
+    assert ending == ("Stopped. Nothing was written.\n", 130)
+
+
+@posix_only
 @pytest.mark.parametrize("out", ["out", "new"])
 def test_a_kill_leaves_only_a_hidden_unfinished_folder(data, earlier, out):
     before = files_in(data.parent)
@@ -102,9 +110,11 @@ def test_a_kill_leaves_only_a_hidden_unfinished_folder(data, earlier, out):
 
 
 @posix_only
-@pytest.mark.parametrize("room", [4_000, 30_000])
-def test_a_full_disk_is_named(data, earlier, room):
+@pytest.mark.parametrize(("rows", "room"), [(160, 4_000), (160, 30_000), (25_000, 1_000_000)])
+def test_a_full_disk_is_named(data, earlier, rows, room):
     import resource
+
+    make_frame(rows=rows).to_csv(data, index=False)
 
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
