@@ -11,6 +11,7 @@ from permimp.analysis import thresholds
 from permimp.analysis.plan import Plan
 from permimp.analysis.scores import gain
 from permimp.data.records import Dataset, Variable
+from permimp.data.variables import ROWS_PER_LEVEL
 from permimp.results import Check, CheckCode, Run
 
 
@@ -54,7 +55,7 @@ def _separates(feature: Variable, y: NDArray[Any], luck: float) -> bool:
     if feature.levels is not None:
         pairs, levels = len(np.unique(values * len(counts) + classes)), len(np.unique(values))
         # Levels of a row or two each are pure whatever the target is.
-        return pairs == levels and 3 * levels <= len(values)
+        return pairs == levels and ROWS_PER_LEVEL * levels <= len(values)
     low, high = np.full(len(counts), np.inf), np.full(len(counts), -np.inf)
     np.minimum.at(low, classes, values)
     np.maximum.at(high, classes, values)

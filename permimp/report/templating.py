@@ -15,6 +15,7 @@ from markupsafe import escape
 from permimp.messages import InputError, Message, refuse
 from permimp.resources import resource_folder
 
+_BUNDLED = resource_folder("templates") / "report"
 _OPENING_TAG = re.compile(r"<[a-z][a-z0-9]*(?=[\s/>]|$)")
 
 
@@ -61,14 +62,8 @@ class Templates:
         prose: bool = False,
         autoescape: bool = True,
     ) -> None:
-        bundled = resource_folder("templates") / "report"
-        if folder and not folder.is_dir():
-            raise refuse("report.templates.no_folder", folder=str(folder))
-        # A copy of the whole templates/ folder serves as well as one of templates/report/.
-        self._own = [folder, folder / "report"] if folder else []
-        if folder and not any(_overrides(own, bundled) for own in self._own):
-            raise refuse("report.templates.none_found", folder=str(folder), bundled=str(bundled))
-        self._loader = _Loader([*self._own, bundled], encoding="utf-8-sig")
+        self._own = own_folders(folder) if folder else []
+        self._loader = _Loader([*self._own, _BUNDLED], encoding="utf-8-sig")
         self._environment = ImmutableSandboxedEnvironment(
             loader=self._loader,
             autoescape=autoescape,
@@ -104,6 +99,17 @@ class Templates:
         file, line = (own or places)[-1]
         problem = error.message if isinstance(error, TemplateSyntaxError) else str(error)
         return fault(f"{file}:{line}", str(problem))
+
+
+def own_folders(folder: Path) -> list[Path]:
+    """Where to look for the user's templates. Raises InputError if there are none."""
+    if not folder.is_dir():
+        raise refuse("report.templates.no_folder", folder=str(folder))
+    # A copy of the whole templates/ folder serves as well as one of templates/report/.
+    folders = [folder, folder / "report"]
+    if not any(_overrides(own, _BUNDLED) for own in folders):
+        raise refuse("report.templates.none_found", folder=str(folder), bundled=str(_BUNDLED))
+    return folders
 
 
 def _overrides(own: Path, bundled: Path) -> bool:

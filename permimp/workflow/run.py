@@ -41,13 +41,14 @@ def run(
 ) -> Outcome:
     """Analyse a file, a Grid or a DataFrame; write to `options.out`, or under `base`/results."""
     _destination(options, base, attachments).check(source)
-    table = _read(source, options, progress)
+    if options.templates:
+        from permimp.report.templating import own_folders
+
+        # A mistyped folder should not cost a long analysis.
+        own_folders(options.templates)
+    progress("read", 0)
+    table = load_table(source, options)
     return save(analyze_table(table, options, progress), table, base, progress, attachments)
-
-
-def analyze_source(source: Any, options: Options, progress: Progress = no_progress) -> Results:
-    """The same analysis, with nothing written."""
-    return analyze_table(_read(source, options, progress), options, progress)
 
 
 def analyze_table(table: Table, options: Options, progress: Progress = no_progress) -> Results:
@@ -107,8 +108,3 @@ def _destination(options: Options, base: Path, attachments: Sequence[Path]) -> D
         return Destination.time_stamped(base / "results", names.FOLDER)
     owned = [*_OWNED, *(attachment.name for attachment in attachments)]
     return Destination(options.out.absolute(), owned, options.overwrite)
-
-
-def _read(source: Any, options: Options, progress: Progress) -> Table:
-    progress("read", 0)
-    return load_table(source, options)

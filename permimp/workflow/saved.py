@@ -27,15 +27,13 @@ def report_saved(
     from permimp.report.write import write_reports
 
     progress("read", 0)
-    results = restyled(_read(workbook, all_rows=False), flags)
+    results = restyled(_read(workbook, all_rows=False), {"format": FORMATS, **flags})
     options = results.options
     if not options.format:
-        if "format" in flags:
-            raise refuse("output.no_format")
-        results = replace(results, options=options.model_copy(update={"format": FORMATS}))
+        raise refuse("output.no_format")
     destination = Destination.time_stamped(workbook.parent, names.REPORT)
     if options.out:
-        owned = [REPORT_FIGURES, *(f"{names.REPORT}.{kind}" for kind in results.options.format)]
+        owned = [REPORT_FIGURES, *(f"{names.REPORT}.{kind}" for kind in options.format)]
         destination = Destination(options.out.absolute(), owned, options.overwrite)
     destination.check()
     progress("report", 0)

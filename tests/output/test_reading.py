@@ -19,8 +19,8 @@ def edited(workbook, folder, edit):
     return folder / "edited.xlsx"
 
 
-def report_text(workbook, lang="en"):
-    return report_saved(workbook, {"lang": lang}).reports[0].read_text(encoding="utf-8")
+def report_text(workbook):
+    return report_saved(workbook, {"format": "md"}).reports[0].read_text(encoding="utf-8")
 
 
 def set_parameter(book, key, value):

@@ -183,6 +183,11 @@ def test_runs_in_the_same_second_each_get_a_folder(tmp_path):
     assert sorted(tmp_path.glob("*/*")) == sorted(folders)
 
 
+def test_a_mistyped_templates_folder_is_refused_before_the_analysis(data):
+    with pytest.raises(InputError, match="nowhere"):
+        run(data, options(templates="nowhere"), lambda *_: pytest.fail("it began"), data.parent)
+
+
 def test_nothing_is_replaced_without_overwrite(data, earlier):
     before = files_in(data.parent)
     with pytest.raises(InputError, match="--overwrite"):
