@@ -198,18 +198,25 @@ def parse_options(given: Mapping[str, Any]) -> Options:
     return options
 
 
+def parse_option(name: str, value: Any) -> Any:
+    """One option's value in its own type, whatever the other options are."""
+    if name not in OPTIONS:
+        nearest = get_close_matches(name, OPTIONS, cutoff=0)
+        raise InputError(Message("options.unknown", {"name": name, "nearest": nearest}))
+    try:
+        return getattr(Options.model_validate({name: value}), name)
+    except (ValidationError, TypeError):
+        facts = {"flag": flag(name), "value": value, "expected": _expected(name)}
+        raise InputError(Message("options.invalid", facts)) from None
+
+
 def _invalid(values: Mapping[str, Any]) -> list[Message]:
-    problems = []
+    problems: list[Message] = []
     for name, value in values.items():
-        if name not in OPTIONS:
-            nearest = get_close_matches(name, OPTIONS, cutoff=0)
-            problems.append(Message("options.unknown", {"name": name, "nearest": nearest}))
-            continue
         try:
-            Options.model_validate({name: value})
-        except (ValidationError, TypeError):
-            facts = {"flag": flag(name), "value": value, "expected": _expected(name)}
-            problems.append(Message("options.invalid", facts))
+            parse_option(name, value)
+        except InputError as error:
+            problems += error.problems
     return problems
 
 

@@ -1,8 +1,8 @@
 """Everything one analysis found. A saved workbook holds all of it, and a report needs no more."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,6 +95,10 @@ class Check:
     @property
     def message(self) -> Message:
         return Message(f"checks.{self.code}.{self.kind}", {**self.facts, "columns": self.columns})
+
+
+def gravest_first(checks: Iterable[Check]) -> tuple[Check, ...]:
+    return tuple(sorted(checks, key=lambda check: get_args(CheckCode).index(check.code)))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from permimp.analysis.plan import Plan
 from permimp.analysis.scores import gain
 from permimp.data.records import Dataset, Variable
 from permimp.data.variables import ROWS_PER_LEVEL
-from permimp.results import Check, CheckCode, Run
+from permimp.results import Check, CheckCode, Run, gravest_first
 
 
 def all_checks(dataset: Dataset, plan: Plan, run: Run, unconverged: int) -> tuple[Check, ...]:
@@ -25,7 +25,7 @@ def all_checks(dataset: Dataset, plan: Plan, run: Run, unconverged: int) -> tupl
     ]
     if unconverged:
         checks.append(Check("not_converged", "fit", facts={"fits": unconverged}))
-    return tuple(sorted(checks, key=lambda check: get_args(CheckCode).index(check.code)))
+    return gravest_first(checks)
 
 
 def _named(code: CheckCode, kind: str, features: Iterable[Variable]) -> list[Check]:

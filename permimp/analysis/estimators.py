@@ -19,7 +19,7 @@ _CLASSES: dict[Model, tuple[str, str, str]] = {
     "linear": ("linear_model", "LogisticRegression", "Ridge"),
 }
 # SVR's own defaults suit a target of unit scale; these multiply the target's standard deviation.
-_SVR_SCALED = {"C": 1.0, "epsilon": 0.1, "tol": 0.001}
+SVR_SCALED = {"C": 1.0, "epsilon": 0.1, "tol": 0.001}
 _CALIBRATION_FOLDS = 5
 # Set by other options, or of no effect on the model.
 _NOT_HYPERPARAMETERS = {"random_state", "n_jobs", "verbose", "warm_start", "probability", "copy_X"}
@@ -52,7 +52,7 @@ class Recipe:
             settings["max_iter"] = 5000
         if type(estimator).__name__ == "SVR":
             spread = float(np.std(y_train))
-            settings |= {name: factor * spread for name, factor in _SVR_SCALED.items()}
+            settings |= {name: factor * spread for name, factor in SVR_SCALED.items()}
         return estimator.set_params(**settings | dict(self.params))
 
     def calibration_folds(self, y_train: NDArray[Any]) -> int | None:

@@ -1,7 +1,5 @@
 """A Table and Options to a Dataset."""
 
-from typing import get_args
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +12,7 @@ from permimp.data.summaries import column_type, with_statistics
 from permimp.data.variables import as_category, encode, is_constant, on_rows, prefixes
 from permimp.messages import InputError, Message
 from permimp.options import Options, Task
-from permimp.results import Check, CheckCode, ColumnSummary, Role
+from permimp.results import Check, ColumnSummary, Role, gravest_first
 
 
 def build_dataset(table: Table, options: Options) -> Dataset:
@@ -160,7 +158,7 @@ class _Draft:
             dates = [at for at, column in enumerate(self.table.columns) if column.kind == "date"]
             checks += repeated_subjects(self._on_used_rows(self.choice.identifiers))
             checks += time_order(self._on_used_rows(tuple(dates)), self.used[target])
-        return tuple(sorted(checks, key=lambda check: get_args(CheckCode).index(check.code)))
+        return gravest_first(checks)
 
     def notes(self) -> tuple[Message, ...]:
         notes, total = list(self.table.notes), len(self.table.rows)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
+from permimp.analysis.estimators import SVR_SCALED
 from permimp.options import Scalar, is_error_scorer
 from permimp.results import ColumnSummary, Reason, Results
 
@@ -17,7 +18,6 @@ _KEY_HYPERPARAMETERS = {
     "Ridge": ("alpha",),
     "LogisticRegression": ("C", "alpha", "l1_ratio", "max_iter"),
 }
-_SVR_SCALED = ("C", "epsilon", "tol")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def describe(results: Results) -> Design:
     imputed = [column for column in features if (column.count or run.n_rows) < run.n_rows]
     spared = ("ignore", "feature") if options.missing == "impute" else ("ignore",)
     splitters = (column.name for column in columns if column.role in ("subject", "time"))
-    scaled = [name for name in _SVR_SCALED if run.estimator == "SVR" and name not in options.param]
+    scaled = [name for name in SVR_SCALED if run.estimator == "SVR" and name not in options.param]
     key = next(it for start, it in _KEY_HYPERPARAMETERS.items() if run.estimator.startswith(start))
     told = (*key, *scaled, *sorted(options.param))
     return Design(

@@ -15,7 +15,6 @@ from permimp.report.prose import Prose
 from permimp.report.tables import BodyTables
 from permimp.results import Results
 
-_FILES = f"{names.REPORT}_files"
 _STEMS = {"bars": names.FIGURE, "intervals": "permutation_importance_intervals"}
 
 
@@ -32,7 +31,7 @@ def write_reports(results: Results, figures: Figures, folder: Path) -> list[Path
         folder / f"{names.REPORT}.{extension}": _renderer(extension)(document, options.templates)
         for extension in options.format
     }
-    (folder / _FILES).mkdir(exist_ok=True)
+    (folder / names.REPORT_FILES).mkdir(exist_ok=True)
     for name, picture in _pictures(figures).items():
         (folder / _path(name)).write_bytes(picture.png)
         (folder / _path(name)).with_suffix(".svg").write_bytes(picture.svg)
@@ -57,7 +56,7 @@ def _pictures(figures: Figures) -> dict[str, Picture]:
 
 
 def _path(name: str) -> str:
-    return f"{_FILES}/{_STEMS[name]}.png"
+    return f"{names.REPORT_FILES}/{_STEMS[name]}.png"
 
 
 def _file_names() -> dict[str, str]:
@@ -66,7 +65,7 @@ def _file_names() -> dict[str, str]:
         "script": names.REPRO_SCRIPT,
         "input": names.REPRO_INPUT,
         "repro_workbook": names.REPRO_WORKBOOK,
-        "figures": _FILES,
+        "figures": names.REPORT_FILES,
     }
 
 

@@ -6,12 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from pydantic import ValidationError
-
 from permimp.data.names import Header, loose
 from permimp.data.records import Grid
 from permimp.messages import InputError, Message
-from permimp.options import OPTIONS, Options, flag, parse_options, task_of
+from permimp.options import OPTIONS, Options, flag, parse_option, task_of
 from permimp.setup_sheet.rows import (
     ROLES,
     SETUP_SHEET,
@@ -31,7 +29,9 @@ def with_setup(grid: Grid, flags: Mapping[str, Any]) -> dict[str, Any]:
     """
     setup = read_setup(grid)
     given = {
-        name: _valid(name, value) for name, value in flags.items() if value not in (None, (), [])
+        name: parse_option(name, value)
+        for name, value in flags.items()
+        if value not in (None, (), [])
     }
     columns = _columns_under(setup, given)
     options = [row for row in setup.options if row.name not in given or row.name == "param"]
@@ -48,16 +48,6 @@ def with_setup(grid: Grid, flags: Mapping[str, Any]) -> dict[str, Any]:
             value = (*chosen.get(name, ()), *value)
         chosen[name] = value
     return chosen
-
-
-def _valid(name: str, value: Any) -> Any:
-    """One option's value in its own type, whatever the other options are."""
-    try:
-        return getattr(Options.model_validate({name: value}), name)
-    except (ValidationError, TypeError):
-        # Raises the same fault in words.
-        parse_options({name: value})
-        raise
 
 
 def _at(cell: str, code: str, **facts: Any) -> Message:
@@ -81,7 +71,7 @@ def option_choices(rows: Iterable[OptionRow]) -> tuple[dict[str, Any], list[Mess
             problems.append(_at(row.cell, "setup.by_role", flag=flag(row.name)))
             continue
         try:
-            value = _valid(row.name, _typed(row))
+            value = parse_option(row.name, _typed(row))
         except InputError as error:
             problems += [_placed(row.cell, problem) for problem in error.problems]
             continue

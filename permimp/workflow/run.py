@@ -20,7 +20,7 @@ from permimp.results import Results
 from permimp.workflow.outcome import Outcome
 from permimp.workflow.staging import Destination
 
-REPORT_FIGURES = f"{names.REPORT}_files/*"
+REPORT_FIGURES = f"{names.REPORT_FILES}/*"
 _OWNED = (
     names.WORKBOOK,
     names.FIGURE_PATH,
