@@ -14,7 +14,7 @@ from benchmarks.processes import Measured, measure, saved_as_workbook
 
 _IMPORTS = f"""
 import pathlib, sys
-from permimp.data.dataset import build_dataset
+from permimp.data.dataset.build import build_dataset
 from permimp.data.load import load_table
 from permimp.options import Options
 options = Options(target={tables.TARGET!r}, missing="impute")

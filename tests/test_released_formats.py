@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import train_test_split
 
-from permimp.data.workbooks import sheet_names
+from permimp.data.sources.workbooks import sheet_names
 from permimp.output import names
 from permimp.output.parameters import FORMAT_VERSION
 from permimp.workflow.saved import export, report_saved

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from openxml_audit import OpenXmlValidator
 
-from permimp.data.dataset import propose
+from permimp.data.dataset.build import propose
 from permimp.data.load import load_table
 from permimp.data.records import Grid
-from permimp.data.workbooks import read_sheet
+from permimp.data.sources.workbooks import read_sheet
 from permimp.messages import InputError
 from permimp.options import OPTIONS, Options, flag, parse_options
 from permimp.output.setup_form import write_setup_workbook

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from permimp.data.cells import cell_text
-from permimp.data.frames import frame_body
-from permimp.data.headers import ROWS_SEARCHED_FOR_TARGET
-from permimp.data.layout import find_body
 from permimp.data.names import Header
 from permimp.data.records import Body, Grid, Table
-from permimp.data.tables import read_body
-from permimp.data.text_files import read_text
-from permimp.data.workbooks import is_workbook, read_sheet, sheet_names
+from permimp.data.sources.frames import frame_body
+from permimp.data.sources.text_files import read_text
+from permimp.data.sources.workbooks import is_workbook, read_sheet, sheet_names
+from permimp.data.table.columns import read_body
+from permimp.data.table.headers import ROWS_SEARCHED_FOR_TARGET
+from permimp.data.table.layout import find_body
 from permimp.messages import InputError, Message, refuse
 from permimp.options import Options
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from permimp.analysis.cost import estimated_seconds
 from permimp.data.cells import cell_text
-from permimp.data.dataset import build_dataset
+from permimp.data.dataset.build import build_dataset
 from permimp.data.load import load_table
 from permimp.data.records import CellError, Grid, Table
 from permimp.excel import home

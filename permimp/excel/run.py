@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from permimp.data.cells import column_number
-from permimp.data.dataset import propose
+from permimp.data.dataset.build import propose
 from permimp.data.records import Table
 from permimp.excel import desktop, history, home
 from permimp.excel.live import Area

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from permimp.data.dataset import propose
+from permimp.data.dataset.build import propose
 from permimp.data.load import load_table
 from permimp.excel import desktop, home
 from permimp.excel.live import find_sheet, read_grid

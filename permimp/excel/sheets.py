@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from permimp.data.workbooks import sheet_names as saved_sheet_names
+from permimp.data.sources.workbooks import sheet_names as saved_sheet_names
 from permimp.excel import desktop, home
 from permimp.excel.live import sheet_names
 from permimp.messages import refuse

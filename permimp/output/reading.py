@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from permimp.analysis.ranking import best_first
-from permimp.data.workbooks import read_sheet, sheet_names
+from permimp.data.sources.workbooks import read_sheet, sheet_names
 from permimp.messages import LANGUAGES, InputError, refuse
 from permimp.output import layout
 from permimp.output.cells import from_cell

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from permimp.data.dataset import propose
+from permimp.data.dataset.build import propose
 from permimp.data.load import load_table
 from permimp.messages import Language, say
 from permimp.options import Options, parse_options

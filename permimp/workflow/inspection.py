@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from permimp.data.dataset import propose
+from permimp.data.dataset.build import propose
 from permimp.data.load import load_table
 from permimp.messages import InputError, Language, Message, say
 from permimp.options import Options

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from permimp.data.dataset import build_dataset
+from permimp.data.dataset.build import build_dataset
 from permimp.data.load import load_table
 from permimp.data.records import Table
 from permimp.messages import Message

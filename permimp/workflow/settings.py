@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from permimp.data.workbooks import read_sheet, sheet_names
+from permimp.data.sources.workbooks import read_sheet, sheet_names
 from permimp.options import Options, parse_options
 from permimp.setup_sheet import SETUP_SHEET, with_setup
 

@@ -7,7 +7,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from permimp.data.dataset import build_dataset
+from permimp.data.dataset.build import build_dataset
 from permimp.data.load import load_table
 from permimp.data.records import Grid
 from permimp.messages import LANGUAGES, InputError

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from permimp.data.dataset import build_dataset, propose
+from permimp.data.dataset.build import build_dataset, propose
 from permimp.data.records import Column, Table
 from tests.data.tables import (
     HEADER,

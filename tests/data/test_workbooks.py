@@ -8,7 +8,7 @@ import pytest
 from openpyxl.worksheet.table import Table
 
 from permimp.data.records import CellError
-from permimp.data.workbooks import read_sheet, sheet_names
+from permimp.data.sources.workbooks import read_sheet, sheet_names
 from tests.data.tables import (
     CLEAN,
     HEADER,

@@ -3,7 +3,7 @@
 import numpy as np
 import openpyxl
 
-from permimp.data.workbooks import read_sheet
+from permimp.data.sources.workbooks import read_sheet
 
 HEADER = ["ID", "dose", "体重", "site", "noise", "y"]
 # What the tests run with, on the Setup sheet and as flags. A forest would only take longer.

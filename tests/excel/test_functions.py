@@ -8,7 +8,7 @@ from unittest.mock import MagicMock
 import pytest
 import xlwings
 
-from permimp.data.workbooks import read_sheet
+from permimp.data.sources.workbooks import read_sheet
 from permimp.excel import functions
 from permimp.excel.signature import ARGUMENTS, FUNCTIONS
 from permimp.options import Options

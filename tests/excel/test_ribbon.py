@@ -11,7 +11,7 @@ from filelock import FileLock
 from openpyxl.worksheet.table import Table
 
 from permimp.cli.commands import build_commands
-from permimp.data.workbooks import read_sheet
+from permimp.data.sources.workbooks import read_sheet
 from permimp.excel import home, ribbon, run
 from permimp.excel.launch import Click
 from permimp.excel.live import read_grid, sheet_names

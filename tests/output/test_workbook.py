@@ -5,7 +5,7 @@ import openpyxl
 import pandas as pd
 from openxml_audit import OpenXmlValidator
 
-from permimp.data.workbooks import read_sheet
+from permimp.data.sources.workbooks import read_sheet
 from tests.samples import HOSTILE_NAMES, analyze, make_frame, make_rich_frame
 
 OVER_FOLDS = ["interval low", "interval high", "p", "adjusted p", "best rank", "worst rank"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from permimp import InputError
-from permimp.data.workbooks import read_sheet, sheet_names
+from permimp.data.sources.workbooks import read_sheet, sheet_names
 from permimp.output import names
 from permimp.output.reading import read_results
 from permimp.workflow.saved import export, report_saved

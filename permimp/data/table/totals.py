@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import cell_text
-from permimp.data.numbers import decimals
-from permimp.data.readings import Reading
+from permimp.data.values.numbers import decimals
+from permimp.data.values.readings import Reading
 
 Floats = NDArray[np.float64]
 Statistic = Callable[..., Any]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.data.labels import in_order, number_label
 from permimp.data.records import Column, Variable
+from permimp.data.values.labels import in_order, number_label
 
 MOST_LEVELS = 50
 ROWS_PER_LEVEL = 3

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import box_text, check_size, fault, letter, parse_box
-from permimp.data.headers import Heading, find_heading
 from permimp.data.names import loose
-from permimp.data.profile import SAMPLE_ROWS, Profile, filled_rows, texts
 from permimp.data.records import Body, Box, Grid
+from permimp.data.table.headers import Heading, find_heading
+from permimp.data.table.profile import SAMPLE_ROWS, Profile, filled_rows, texts
 from permimp.messages import InputError, Message, refuse
 from permimp.options import Options
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.data.numbers import decimals
+from permimp.data.dataset.variables import ROWS_PER_LEVEL
 from permimp.data.records import Variable
-from permimp.data.variables import ROWS_PER_LEVEL
+from permimp.data.values.numbers import decimals
 
 Floats = NDArray[np.float64]
 

@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.data import refusals
-from permimp.data.choice import choose_features
+from permimp.data.dataset import refusals
+from permimp.data.dataset.choice import choose_features
+from permimp.data.dataset.roles import find_roles
+from permimp.data.dataset.split_checks import repeated_subjects, time_order
+from permimp.data.dataset.summaries import column_type, with_statistics
+from permimp.data.dataset.variables import as_category, encode, is_constant, on_rows, prefixes
 from permimp.data.records import Dataset, Proposal, Table, Variable
-from permimp.data.roles import find_roles
-from permimp.data.split_checks import repeated_subjects, time_order
-from permimp.data.summaries import column_type, with_statistics
-from permimp.data.variables import as_category, encode, is_constant, on_rows, prefixes
 from permimp.messages import InputError, Message
 from permimp.options import Options, Task
 from permimp.results import Check, ColumnSummary, Role, gravest_first

@@ -16,7 +16,7 @@ import python_calamine as calamine
 
 from permimp.data.cells import MOST_CELLS, check_size
 from permimp.data.records import UNCOMPUTED, CellError, Grid
-from permimp.data.sheet_parts import SheetParts, ods_parts, xlsx_parts
+from permimp.data.sources.sheet_parts import SheetParts, ods_parts, xlsx_parts
 from permimp.messages import refuse
 
 Format = Literal["xlsx", "ods", "binary", "text"]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from permimp.data.copies import is_copy
-from permimp.data.identifiers import is_identifier
+from permimp.data.dataset.copies import is_copy
+from permimp.data.dataset.identifiers import is_identifier
+from permimp.data.dataset.roles import Roles
+from permimp.data.dataset.sums import find_sums
+from permimp.data.dataset.variables import is_category, is_constant, known
 from permimp.data.records import Column, Variable
-from permimp.data.roles import Roles
-from permimp.data.sums import find_sums
-from permimp.data.variables import is_category, is_constant, known
 from permimp.results import Check, CheckCode, Reason
 
 _FLAGGED: dict[Reason, tuple[CheckCode, str]] = {

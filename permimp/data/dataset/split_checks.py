@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from permimp.data.identifiers import FEWEST_SUBJECTS, names_people
+from permimp.data.dataset.identifiers import FEWEST_SUBJECTS, names_people
+from permimp.data.dataset.variables import level_counts, prefixes
 from permimp.data.records import Variable
-from permimp.data.variables import level_counts, prefixes
 from permimp.results import Check
 
 AUTOCORRELATION = 0.5

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import addresses, fault
-from permimp.data.labels import MOST_CLASSES
+from permimp.data.dataset.variables import is_constant, is_whole, known, level_counts
 from permimp.data.records import Column, Table, Variable
-from permimp.data.variables import is_constant, is_whole, known, level_counts
+from permimp.data.values.labels import MOST_CLASSES
 from permimp.messages import Message
 from permimp.options import Options, Task, task_of
 

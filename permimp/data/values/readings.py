@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import cell_text
-from permimp.data.dates import read_clock_times, read_dates
-from permimp.data.labels import MOST_CLASSES, is_padded, read_labels, spelling_matters
-from permimp.data.numbers import Numbers, floats, read_numbers
 from permimp.data.records import UNCOMPUTED, CellError, Kind
-from permimp.data.units import split_quantity
+from permimp.data.values.dates import read_clock_times, read_dates
+from permimp.data.values.labels import MOST_CLASSES, is_padded, read_labels, spelling_matters
+from permimp.data.values.numbers import Numbers, floats, read_numbers
+from permimp.data.values.units import split_quantity
 
 # values: anything goes. quantities: never codes. target, classes: perhaps, or surely, the labels
 # of a classification. labels: categories or subjects, in which numbers and words may mix.

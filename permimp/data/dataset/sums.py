@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.data.copies import FEWEST_ROWS
-from permimp.data.numbers import decimals
+from permimp.data.dataset.copies import FEWEST_ROWS
+from permimp.data.values.numbers import decimals
 
 Floats = NDArray[np.float64]
 

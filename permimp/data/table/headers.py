@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.names import loose
-from permimp.data.numbers import floats
-from permimp.data.profile import SAMPLE_ROWS, Profile, texts
-from permimp.data.readings import DASHES, is_blank_mark
-from permimp.data.units import bare_unit, is_unit
+from permimp.data.table.profile import SAMPLE_ROWS, Profile, texts
+from permimp.data.values.numbers import floats
+from permimp.data.values.readings import DASHES, is_blank_mark
+from permimp.data.values.units import bare_unit, is_unit
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 ROWS_SEARCHED_FOR_TARGET = 50

@@ -5,9 +5,9 @@ import unicodedata
 
 import numpy as np
 
+from permimp.data.dataset.variables import is_whole, known, level_counts
 from permimp.data.names import unnamed
 from permimp.data.records import Column, Variable
-from permimp.data.variables import is_whole, known, level_counts
 
 FEWEST_SUBJECTS = 5
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from permimp.data.dataset.variables import is_category, level_counts
 from permimp.data.records import Column, Variable
-from permimp.data.variables import is_category, level_counts
 from permimp.results import ColumnSummary, ColumnType, Role
 
 

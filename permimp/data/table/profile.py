@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import cell_text
-from permimp.data.dates import is_date
-from permimp.data.numbers import is_number
-from permimp.data.readings import is_blank_mark
 from permimp.data.records import CellError
-from permimp.data.units import split_quantity
+from permimp.data.values.dates import is_date
+from permimp.data.values.numbers import is_number
+from permimp.data.values.readings import is_blank_mark
+from permimp.data.values.units import split_quantity
 
 SAMPLE_ROWS = 200
 _SAMPLE_COLUMNS = 60

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import CELLS_NAMED, addresses, box_text, cell_text, fault, letter
-from permimp.data.dates import read_numbered_dates
-from permimp.data.labels import case_twins
 from permimp.data.names import Header, unnamed
-from permimp.data.readings import ERROR_TEXTS, Habits, Reading, Use, read_cells
 from permimp.data.records import Body, Column, Table
-from permimp.data.totals import find_totals
+from permimp.data.table.totals import find_totals
+from permimp.data.values.dates import read_numbered_dates
+from permimp.data.values.labels import case_twins
+from permimp.data.values.readings import ERROR_TEXTS, Habits, Reading, Use, read_cells
 from permimp.messages import InputError, Message, refuse
 from permimp.options import Options, task_of
 
