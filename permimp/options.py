@@ -16,6 +16,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from permimp.messages import LANGUAGES, InputError, Language, Message, system_language
+from permimp.messages.answers import flag
 
 Task = Literal["classification", "regression"]
 Model = Literal["random_forest", "gboost", "svm", "knn", "linear"]
@@ -28,7 +29,10 @@ Scoring = Literal[
     "neg_mean_absolute_error",
     "r2",
 ]
-Missing = Literal["refuse", "drop", "impute"]
+Missing = Literal["refuse", "drop", "impute", "zero"]
+Hidden = Literal["use", "skip"]
+BelowLimit = Literal["zero", "half"]
+Decimal = Literal["point", "comma"]
 Format = Literal["html", "md", "docx"]
 ResultsIn = Literal["new_workbook", "this_workbook"]
 
@@ -125,6 +129,10 @@ class Options(BaseModel):
     range: Annotated[str | None, Meta("table", "A1:F200")] = None
     encoding: Annotated[str | None, Meta("table", "NAME")] = None
     no_header: Annotated[bool, Meta("table")] = False
+    hidden: Annotated[Hidden | None, _ANY_CASE, _choice("table", Hidden)] = None
+    decimal: Annotated[Decimal | None, _ANY_CASE, _choice("table", Decimal)] = None
+    blank_codes: Annotated[Names, Meta("table", "999,-3", repeatable=True)] = ()
+    below_limit: Annotated[BelowLimit | None, _ANY_CASE, _choice("table", BelowLimit)] = None
     task: Annotated[Task | None, _ANY_CASE, _choice("analysis", Task)] = None
     model: Annotated[Model, _ANY_CASE, _choice("analysis", Model, "NAME")] = "random_forest"
     param: Annotated[
@@ -145,6 +153,7 @@ class Options(BaseModel):
     subject: Annotated[str | None, _NAME] = None
     subject_prefix: Annotated[bool, Meta("analysis")] = False
     time: Annotated[str | None, _NAME] = None
+    independent: Annotated[bool, Meta("analysis")] = False
     group: Annotated[
         dict[str, Names], BeforeValidator(_pairs), Meta("columns", "LABEL=A,B", repeatable=True)
     ] = {}
@@ -177,10 +186,6 @@ OPTIONS: dict[str, Meta] = {
 PRESENTATION = {"label", "unit"} | {
     name for name, meta in OPTIONS.items() if meta.scope in ("report", "machine", "excel")
 }
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def parse_options(given: Mapping[str, Any]) -> Options:
@@ -248,6 +253,9 @@ def _conflicts(options: Options) -> list[Message]:
         problems.append(Message("options.scorer_of_other_task", facts))
     if options.subject and options.time:
         problems.append(Message("options.subject_and_time"))
+    if options.independent and (options.subject or options.time):
+        other = flag("subject" if options.subject else "time")
+        problems.append(Message("options.independent_and_split", {"flag": other}))
     if options.subject_prefix and not options.subject:
         problems.append(Message("options.prefix_without_subject"))
     return problems

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from permimp.cli import main
-from permimp.options import OPTIONS, flag
+from permimp.messages.answers import flag
+from permimp.options import OPTIONS
 from permimp.output import names
 from permimp.output.reading import read_results
 from tests.samples import ROOT, analyze, files_in, make_frame, python

@@ -6,7 +6,8 @@ import shlex
 
 import pytest
 
-from permimp.options import OPTIONS, flag
+from permimp.messages.answers import flag
+from permimp.options import OPTIONS
 from tests.samples import ROOT, python
 
 PAGES = [*ROOT.glob("README*.md"), *sorted(ROOT.glob("docs/*.md"))]

@@ -8,7 +8,8 @@ from permimp.data.load import load_table
 from permimp.data.records import Grid
 from permimp.data.sources.workbooks import read_sheet
 from permimp.messages import InputError
-from permimp.options import OPTIONS, Options, flag, parse_options
+from permimp.messages.answers import flag
+from permimp.options import OPTIONS, Options, parse_options
 from permimp.output.setup_form import write_setup_workbook
 from permimp.setup_sheet import SETUP_SHEET, with_setup
 from permimp.setup_sheet.rows import read_setup

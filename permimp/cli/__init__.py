@@ -22,5 +22,9 @@ def main(*leading: str) -> None:
     # The help is worded before the flags are parsed.
     asked = dict(pairwise("=".join(arguments).split("="))).get("--lang")
     commands = build_commands(readable_language(asked, sys.stdout))
+    # Where the program was started through Python, `permimp` may not be on the path.
+    program = ["permimp"]
+    if sys.argv[0].endswith("__main__.py"):
+        program = [sys.orig_argv[0], "-m", "permimp"]
     # Click would expand a column named "a*" against the files in the folder.
-    commands.main(arguments, prog_name="permimp", windows_expand_args=False)
+    commands.main(arguments, "permimp", windows_expand_args=False, obj=[*program, *arguments])

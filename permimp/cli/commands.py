@@ -10,7 +10,8 @@ import click
 
 from permimp.cli.flags import flags, in_scope, typed
 from permimp.cli.progress_bar import progress_bar
-from permimp.messages import InputError, Language, say
+from permimp.messages import InputError, Language, Message, say
+from permimp.messages.answers import as_flags, shell_word
 from permimp.options import Options, parse_options
 from permimp.version import VERSION
 from permimp.workflow.console import leave_at_once, readable_language, show
@@ -153,7 +154,7 @@ def _carry_out(job: Callable[..., str], call: Call, arguments: list[Path]) -> No
     try:
         text = job(call, *arguments)
     except InputError as error:
-        show(error.words(call.lang), sys.stderr)
+        show(error.words(call.lang, _retry(error)), sys.stderr)
         sys.exit(_BAD_INPUT)
     except KeyboardInterrupt:
         show(say("cli.interrupted", call.lang), sys.stderr)
@@ -162,3 +163,10 @@ def _carry_out(job: Callable[..., str], call: Call, arguments: list[Path]) -> No
         show(say("cli.out_of_memory", call.lang), sys.stderr)
         sys.exit(1)
     show(text, sys.stdout)
+
+
+def _retry(error: InputError) -> Message:
+    """The command that was typed, with the suggested answers after it."""
+    as_typed = click.get_current_context().find_root().obj
+    command = " ".join([*map(shell_word, as_typed), as_flags(error.suggested)])
+    return Message("common.retry.command", {"command": command})

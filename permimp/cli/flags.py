@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from permimp.messages import Language, say
-from permimp.options import OPTIONS, Options, flag
+from permimp.messages.answers import flag
+from permimp.options import OPTIONS, Options
 
 
 def flags(lang: Language, names: Collection[str]) -> list[click.Parameter]:

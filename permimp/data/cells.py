@@ -8,11 +8,12 @@ from typing import Any
 
 from permimp.data.records import Box
 from permimp.messages import Message, refuse
+from permimp.messages.answers import Answer
 
 MOST_ROWS = 1_048_575
 MOST_COLUMNS = 16_384
 MOST_CELLS = 50_000_000
-CELLS_NAMED = 5
+CELLS_NAMED = 3
 
 # Invisible characters that come along when text is pasted from the web.
 INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff\0"
@@ -62,7 +63,9 @@ def check_size(rows: int, columns: int) -> None:
         raise refuse("data.too_large", rows=rows - 1, columns=columns, **limits)
 
 
-def fault(code: str, sheet: str, addresses: Sequence[str], /, **facts: Any) -> Message:
+def fault(
+    code: str, sheet: str, addresses: Sequence[str], /, *answers: Answer, **facts: Any
+) -> Message:
     """A problem with some cells; its words name the first of them as {cells}."""
     shown = list(addresses[:CELLS_NAMED])
     cells = Message("data.at.cells", {"cells": shown})
@@ -70,7 +73,7 @@ def fault(code: str, sheet: str, addresses: Sequence[str], /, **facts: Any) -> M
         cells = Message("data.at.first_cells", {"cells": shown})
     if sheet:
         cells = Message("data.at.sheet", {"sheet": sheet, "cells": cells})
-    return Message(code, {**facts, "cells": cells}, cell=(sheet, addresses[0]))
+    return Message(code, {**facts, "cells": cells}, cell=(sheet, addresses[0]), answers=answers)
 
 
 def addresses(column: str, rows: Any) -> list[str]:

@@ -48,6 +48,9 @@ class Grid:
     tables: Sequence[tuple[Box, bool]] = ()
     # For a text file, the number of fields on each row.
     widths: Sequence[int] = ()
+    # The sheet's numbers, counted from 1, of the rows and columns that are hidden or filtered out.
+    hidden_rows: Sequence[int] = ()
+    hidden_columns: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from permimp.excel.live import Area, as_cell, as_rows, read_grid
 from permimp.excel.signature import MAIN_OPTIONS
 from permimp.excel.study import fingerprint
 from permimp.messages import InputError, Language, refuse, say
-from permimp.options import OPTIONS, Options, flag, parse_options
+from permimp.messages.answers import flag
+from permimp.options import OPTIONS, Options, parse_options
 from permimp.output import layout
 from permimp.results import Results
 from permimp.workflow.run import analyze_table

@@ -3,6 +3,7 @@
 An entry is a `str.format` pattern with these additions:
 
     {name:q}            in the language's quotation marks; each item, for a list
+    {name:arg}          as an argument on the command line, quoted where it has to be
     {names}             a list, joined the language's way and cut short when it is long
     {count:row|rows}    "1 row", "1,200 rows"
     {reason}            a nested Message, in the same language
@@ -19,6 +20,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, get_args
+
+from permimp.messages.answers import Answer, typed_value
 
 Language = Literal["zh", "en"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
@@ -37,6 +40,8 @@ class Message:
     facts: Mapping[str, Any] = field(default_factory=dict)
     # (sheet, A1 address) of the cell at fault, for Excel to select.
     cell: tuple[str, str] | None = field(default=None, compare=False)
+    # What makes a problem a question: each way to settle it with options, the likeliest first.
+    answers: tuple[Answer, ...] = field(default=(), compare=False)
 
     def words(self, lang: Language) -> str:
         return say(self.code, lang, **self.facts)
@@ -87,6 +92,8 @@ class _Phrasing(string.Formatter):
             return joined
         if format_spec == "q":
             return say("common.quoted", self.lang, text=value)
+        if format_spec == "arg":
+            return typed_value(value)
         if "|" in format_spec:
             one, many = format_spec.split("|")
             return f"{value:,} {one if value == 1 else many}"

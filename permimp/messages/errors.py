@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from permimp.messages.answers import Answer, as_flags, as_keywords
 from permimp.messages.catalogue import Language, Message, say, system_language
 
 
@@ -12,16 +13,23 @@ class InputError(ValueError):
         super().__init__(*problems)
         self.problems = problems
         self.lang: Language | None = None
+        # One answer to each question among the problems, such that all of them fit together.
+        self.suggested: Answer = {}
 
-    def words(self, lang: Language) -> str:
-        sentences = [problem.words(lang) for problem in self.problems]
-        if len(sentences) == 1:
-            return sentences[0]
-        numbered = (f"{number}. {text}" for number, text in enumerate(sentences, start=1))
-        return "\n".join([say("common.problems", lang, count=len(sentences)), *numbered])
+    def words(self, lang: Language, retry: Message | None = None) -> str:
+        """The suggested answers, the problems, and how to `retry` with those answers."""
+        lines = [problem.words(lang) for problem in self.problems]
+        if len(lines) > 1:
+            numbered = [f"{number}. {text}" for number, text in enumerate(lines, start=1)]
+            lines = [say("common.problems", lang, count=len(lines)), *numbered]
+        if self.suggested:
+            lines.insert(0, say("common.suggested", lang, flags=as_flags(self.suggested)))
+            lines += [retry.words(lang)] if retry else []
+        return "\n".join(lines)
 
     def __str__(self) -> str:
-        return self.words(self.lang or system_language())
+        retry = Message("common.retry.python", {"keywords": as_keywords(self.suggested)})
+        return self.words(self.lang or system_language(), retry)
 
 
 def refuse(code: str, /, **facts: Any) -> InputError:

@@ -13,7 +13,8 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from permimp.data.records import Proposal, Table
 from permimp.messages import Language, say
-from permimp.options import OPTIONS, Options, flag
+from permimp.messages.answers import flag
+from permimp.options import OPTIONS, Options
 from permimp.results import ColumnSummary
 from permimp.setup_sheet.rows import FIELDS, ROLES, SETUP_SHEET, SHEET_OPTIONS, ColumnRow, Setup
 from permimp.text_width import display_width
@@ -69,6 +70,7 @@ def write_setup_workbook(
     rows = list(_column_rows(proposal, options, kept))
     _write_columns(sheet, _TOP, rows, proposal.columns, lang)
     values = {name: _shown(getattr(options, name), lang) for name in SHEET_OPTIONS}
+    values["format"] = ",".join(options.format) or "none"
     values["sheet"] = table.sheet
     values |= {row.name: row.value for row in kept.options if row.name in values}
     _write_options(sheet, _TOP + len(rows) + 2, values, lang)
@@ -157,7 +159,7 @@ def _shown(value: Any, lang: Language) -> Any:
     if isinstance(value, dict):
         return "; ".join(f"{name}={item}" for name, item in value.items())
     if isinstance(value, tuple):
-        return ",".join(value) or "none"
+        return "; ".join(value)
     return value
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from permimp.data.names import Header, loose
 from permimp.data.records import Grid
 from permimp.messages import InputError, Message
-from permimp.options import OPTIONS, Options, flag, parse_option, task_of
+from permimp.messages.answers import flag
+from permimp.options import OPTIONS, Options, parse_option, task_of
 from permimp.setup_sheet.rows import (
     ROLES,
     SETUP_SHEET,

@@ -16,6 +16,7 @@ from permimp.output.sheets import result_sheets
 from permimp.results import Check, Results
 from permimp.workflow.digest import findings
 from permimp.workflow.outcome import Outcome
+from permimp.workflow.questions import all_questions
 from permimp.workflow.run import analyze_table, save
 from permimp.workflow.saved import restyled
 from permimp.workflow.settings import options_for
@@ -40,8 +41,9 @@ def analyze(
     source = Path(data) if isinstance(data, str | os.PathLike) else data
     with _in_language(options):
         chosen = options_for(source, {"target": target, **options})
-        table = load_table(source, chosen)
-        return Analysis(analyze_table(table, chosen), table)
+        with all_questions(source, chosen):
+            table = load_table(source, chosen)
+            return Analysis(analyze_table(table, chosen), table)
 
 
 @dataclass(frozen=True, repr=False)

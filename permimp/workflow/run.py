@@ -18,6 +18,7 @@ from permimp.output.workbook import write_workbook
 from permimp.progress import Progress, no_progress
 from permimp.results import Results
 from permimp.workflow.outcome import Outcome
+from permimp.workflow.questions import all_questions
 from permimp.workflow.staging import Destination
 
 REPORT_FIGURES = f"{names.REPORT_FILES}/*"
@@ -47,8 +48,10 @@ def run(
         # A mistyped folder should not cost a long analysis.
         own_folders(options.templates)
     progress("read", 0)
-    table = load_table(source, options)
-    return save(analyze_table(table, options, progress), table, base, progress, attachments)
+    with all_questions(source, options):
+        table = load_table(source, options)
+        results = analyze_table(table, options, progress)
+    return save(results, table, base, progress, attachments)
 
 
 def analyze_table(table: Table, options: Options, progress: Progress = no_progress) -> Results:

@@ -8,7 +8,8 @@ from typing import Any
 
 from permimp.data.names import Header
 from permimp.messages import InputError, refuse
-from permimp.options import FORMATS, PRESENTATION, flag, parse_options
+from permimp.messages.answers import flag
+from permimp.options import FORMATS, PRESENTATION, parse_options
 from permimp.output import names
 from permimp.output.figures import draw_figures
 from permimp.output.reading import holds_results, read_results

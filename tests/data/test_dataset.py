@@ -302,8 +302,9 @@ def test_a_table_shares_no_memory_with_its_frame():
 def test_reading_a_file_needs_no_heavy_library(tmp_path):
     script = (
         "import sys, pathlib; from permimp.options import Options;"
-        "from permimp.data import load, dataset; o = Options(target='y');"
-        "dataset.build_dataset(load.load_table(pathlib.Path(sys.argv[1]), o), o);"
+        "from permimp.data import load; from permimp.data.dataset import build;"
+        "o = Options(target='y');"
+        "build.build_dataset(load.load_table(pathlib.Path(sys.argv[1]), o), o);"
         "assert not {'pandas', 'sklearn', 'scipy', 'openpyxl'} & set(sys.modules)"
     )
     subprocess.run(

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from permimp.data.names import Header
 from permimp.data.records import Table
 from permimp.messages import Message
-from permimp.options import Options, flag
+from permimp.messages.answers import flag
+from permimp.options import Options
 
 
 @dataclass(frozen=True)
