@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from permimp.analysis import thresholds
 from permimp.analysis.plan import Plan
 from permimp.analysis.scores import gain
+from permimp.data.dataset.records import Dataset, Variable
 from permimp.data.dataset.variables import ROWS_PER_LEVEL
-from permimp.data.records import Dataset, Variable
 from permimp.results import Check, CheckCode, Run, gravest_first
 
 

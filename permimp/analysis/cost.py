@@ -3,7 +3,7 @@
 import math
 
 from permimp.analysis.thresholds import CV_REPEATS_BY_ROWS, FOLDS
-from permimp.data.records import Dataset
+from permimp.data.dataset.records import Dataset
 from permimp.options import MODELS, Model, Options
 
 

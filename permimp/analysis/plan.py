@@ -14,7 +14,7 @@ from permimp.analysis.duplicates import duplicate_sets, surplus_rows
 from permimp.analysis.estimators import Recipe
 from permimp.analysis.evaluation import Problem
 from permimp.analysis.splits import Split, Splitter
-from permimp.data.records import Dataset
+from permimp.data.dataset.records import Dataset
 from permimp.messages import InputError, refuse
 from permimp.options import DEFAULT_SCORING, MODELS, Options
 from permimp.results import SplitBy

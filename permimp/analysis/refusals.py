@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from permimp.analysis.cost import encoded_width, estimated_seconds
 from permimp.analysis.estimators import Recipe, settable_names
 from permimp.analysis.splits import Split
-from permimp.data.records import Dataset
+from permimp.data.dataset.records import Dataset
 from permimp.messages import Message
 from permimp.options import Options, task_of
 

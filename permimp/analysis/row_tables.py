@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.data.records import Dataset, Variable
+from permimp.data.dataset.records import Dataset, Variable
 from permimp.results import Rows
 
 # Excel's limits: 15 digits, a calendar that is right from 1901, and the length of a cell.

@@ -19,7 +19,7 @@ from permimp.analysis.plan import Plan, make_plan
 from permimp.analysis.ranking import best_first, competition_ranks
 from permimp.analysis.scores import chance_score, gain, prediction_metrics
 from permimp.analysis.thresholds import USUAL_TEST_SIZE
-from permimp.data.records import Dataset
+from permimp.data.dataset.records import Dataset
 from permimp.messages import Message
 from permimp.options import Options
 from permimp.progress import Progress, Stage, no_progress

@@ -11,7 +11,8 @@ from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from permimp.data.records import Proposal, Table
+from permimp.data.dataset.records import Proposal
+from permimp.data.records import Table
 from permimp.messages import Language, say
 from permimp.messages.answers import flag
 from permimp.options import OPTIONS, Options

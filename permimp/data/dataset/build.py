@@ -5,11 +5,12 @@ from numpy.typing import NDArray
 
 from permimp.data.dataset import refusals
 from permimp.data.dataset.choice import choose_features
+from permimp.data.dataset.records import Dataset, Proposal, Variable
 from permimp.data.dataset.roles import find_roles
 from permimp.data.dataset.split_checks import repeated_subjects, time_order
 from permimp.data.dataset.summaries import column_type, with_statistics
 from permimp.data.dataset.variables import as_category, encode, is_constant, on_rows, prefixes
-from permimp.data.records import Dataset, Proposal, Table, Variable
+from permimp.data.records import Table
 from permimp.messages import InputError, Message
 from permimp.options import Options, Task
 from permimp.results import Check, ColumnSummary, Role, gravest_first

@@ -7,10 +7,11 @@ import numpy as np
 
 from permimp.data.dataset.copies import is_copy
 from permimp.data.dataset.identifiers import is_identifier
+from permimp.data.dataset.records import Variable
 from permimp.data.dataset.roles import Roles
 from permimp.data.dataset.sums import find_sums
 from permimp.data.dataset.variables import is_category, is_constant, known
-from permimp.data.records import Column, Variable
+from permimp.data.records import Column
 from permimp.results import Check, CheckCode, Reason
 
 _FLAGGED: dict[Reason, tuple[CheckCode, str]] = {

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from permimp.data.dataset.records import Variable
 from permimp.data.dataset.variables import ROWS_PER_LEVEL
-from permimp.data.records import Variable
 from permimp.data.values.numbers import decimals
 
 Floats = NDArray[np.float64]

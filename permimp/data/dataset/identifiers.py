@@ -5,9 +5,10 @@ import unicodedata
 
 import numpy as np
 
+from permimp.data.dataset.records import Variable
 from permimp.data.dataset.variables import is_whole, known, level_counts
 from permimp.data.names import unnamed
-from permimp.data.records import Column, Variable
+from permimp.data.records import Column
 
 FEWEST_SUBJECTS = 5
 

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import addresses, fault
+from permimp.data.dataset.records import Variable
 from permimp.data.dataset.variables import is_constant, is_whole, known, level_counts
-from permimp.data.records import Column, Table, Variable
+from permimp.data.records import Column, Table
 from permimp.data.values.labels import MOST_CLASSES
 from permimp.messages import Message
 from permimp.options import Options, Task, task_of

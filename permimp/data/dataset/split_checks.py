@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from permimp.data.dataset.identifiers import FEWEST_SUBJECTS, names_people
+from permimp.data.dataset.records import Variable
 from permimp.data.dataset.variables import level_counts, prefixes
-from permimp.data.records import Variable
 from permimp.results import Check
 
 AUTOCORRELATION = 0.5

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from permimp.data.dataset.records import Variable
 from permimp.data.dataset.variables import is_category, level_counts
-from permimp.data.records import Column, Variable
+from permimp.data.records import Column
 from permimp.results import ColumnSummary, ColumnType, Role
 
 

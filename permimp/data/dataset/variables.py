@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.data.records import Column, Variable
+from permimp.data.dataset.records import Variable
+from permimp.data.records import Column
 from permimp.data.values.labels import in_order, number_label
 
 MOST_LEVELS = 50

@@ -1,0 +1,57 @@
+"""What is made of a table: the Dataset to analyse, or a Proposal for one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from permimp.data.records import Table
+from permimp.messages import Message
+from permimp.options import Task
+from permimp.results import Check, ColumnSummary, Label
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A used column, on the used rows."""
+
+    name: str
+    # Numbers, or positions in `levels`. NaN is a blank that is to be imputed.
+    values: NDArray[np.float64]
+    # In order: by value when all are numbers, otherwise by code point. None for numbers.
+    levels: tuple[Label, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """What is to be analysed."""
+
+    table: Table
+    # The source sheet's number for each used row.
+    rows: NDArray[np.int64]
+    task: Task
+    target: Variable
+    features: tuple[Variable, ...]
+    # One code per subject, and one number per time that grows with it; neither has blanks.
+    subject: Variable | None
+    time: Variable | None
+    # The user's groups: label to feature names.
+    groups: Mapping[str, tuple[str, ...]]
+    columns: tuple[ColumnSummary, ...]
+    # The checks that need no model.
+    checks: tuple[Check, ...]
+    # The table's notes, then those made while choosing rows and columns.
+    notes: tuple[Message, ...]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What a run would make of a table."""
+
+    columns: tuple[ColumnSummary, ...]
+    # None without a target, or where the task has to be given.
+    task: Task | None
+    # What a run would refuse. The lack of a target is not among them.
+    problems: tuple[Message, ...]
+    notes: tuple[Message, ...]
