@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,15 @@ if TYPE_CHECKING:
 _OWN_SHEETS = "permimp"
 
 
+class _Evidence(IntEnum):
+    """How surely a sheet is the one that holds the target."""
+
+    NONE = 0
+    # The name is there, but perhaps only as an entry of a codebook.
+    MENTIONED = 1
+    COLUMN = 2
+
+
 def load_table(source: "Path | Grid | DataFrame", options: Options) -> Table:
     """The table in a file, a grid or a DataFrame. Raises InputError where there is none."""
     if isinstance(source, Path):
@@ -36,7 +46,7 @@ def load_table(source: "Path | Grid | DataFrame", options: Options) -> Table:
 
 def _file_body(path: Path, options: Options) -> Body:
     if not is_workbook(path):
-        return find_body(read_text(path, options.encoding, options.lang), options)
+        return find_body(read_text(path, options.encoding), options)
     typed = options.sheet or (options.range or "").rpartition("!")[0].strip("'")
     if not typed:
         return _search_sheets(path, options)
@@ -50,10 +60,12 @@ def _search_sheets(path: Path, options: Options) -> Body:
     visible = sheet_names(path, visible_only=True)
     sheets = [name for name in visible if not name.casefold().startswith(_OWN_SHEETS)]
     found = {sheet: _examine(path, sheet, options) for sheet in sheets}
-    best = max((evidence for evidence, _ in found.values()), default=0)
-    having = [sheet for sheet, (evidence, _) in found.items() if evidence == best > 0]
+    best = max((evidence for evidence, _ in found.values()), default=_Evidence.NONE)
+    having = [sheet for sheet, (evidence, _) in found.items() if evidence == best > _Evidence.NONE]
     if len(having) > 1:
-        raise refuse("data.several_sheets", name=options.target, sheets=having)
+        facts = {"name": options.target, "sheets": having}
+        answers = tuple({"sheet": sheet} for sheet in having)
+        raise InputError(Message("data.several_sheets", facts, answers=answers))
     outcomes = [found[sheet][1] for sheet in having or sheets]
     bodies = [outcome for outcome in outcomes if isinstance(outcome, Body)]
     errors = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
@@ -68,8 +80,8 @@ def _search_sheets(path: Path, options: Options) -> Body:
     return replace(body, notes=(note, *body.notes))
 
 
-def _examine(path: Path, sheet: str, options: Options) -> tuple[int, Body | InputError]:
-    """The sheet's table, after 2 if it has the target, 1 if it may be a codebook, otherwise 0."""
+def _examine(path: Path, sheet: str, options: Options) -> tuple[_Evidence, Body | InputError]:
+    """Whether the sheet has the target, and its table or why it has none."""
     grid = Grid(())
     try:
         grid = read_sheet(path, sheet)
@@ -77,9 +89,11 @@ def _examine(path: Path, sheet: str, options: Options) -> tuple[int, Body | Inpu
     except InputError as error:
         top = [cell_text(cell) for row in grid.rows[:ROWS_SEARCHED_FOR_TARGET] for cell in row]
         is_table = error.problems[0].code in ("data.stacked", "data.several_tables")
-        return (1 + is_table) * _has_target(top, options), error
-    return (2 - body.by_target) * _has_target(body.names, options), body
+        return _evidence(top, options, is_header=is_table), error
+    return _evidence(body.names, options, is_header=not body.by_target), body
 
 
-def _has_target(names: Sequence[str], options: Options) -> bool:
-    return bool(options.target and Header(names).matches(options.target))
+def _evidence(names: Sequence[str], options: Options, *, is_header: bool) -> _Evidence:
+    if not (options.target and Header(names).matches(options.target)):
+        return _Evidence.NONE
+    return _Evidence.COLUMN if is_header else _Evidence.MENTIONED

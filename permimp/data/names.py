@@ -5,12 +5,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from itertools import pairwise
 
-from permimp.data.cells import PLAIN_FORMS
+from permimp.data.cells import PLAIN_FORMS, column_number
 from permimp.messages import Message
 
 _COMMA = re.compile(r"([,，、])")
 _MOST_COMMAS_IN_A_NAME = 8
+_LETTERS = re.compile("[A-Z]{1,3}")
 
 
 def loose(name: str) -> str:
@@ -44,6 +46,8 @@ class Header:
     def matches(self, typed: str) -> list[int]:
         """The columns of exactly that name or, failing that, those that fit it loosely."""
         similar = self._by_key.get(loose(typed), [])
+        if not similar and re.fullmatch("[0-9]{1,5}", loose(typed)):
+            return self._numbered(int(loose(typed)))
         return [at for at in similar if self.names[at] == typed.strip()] or similar
 
     def one(self, typed: str | None, flag: str) -> int | None:
@@ -65,6 +69,15 @@ class Header:
             name, text = next((cut for cut in options if self.matches(cut[0])), options[0])
             found.update(dict.fromkeys(self._resolve(name, flag), text.strip()))
         return found
+
+    def _numbered(self, number: int) -> list[int]:
+        """Among columns named by their letters, 4 is the fourth or D: both, where they differ."""
+        if not all(map(_LETTERS.fullmatch, self.names)):
+            return []
+        numbers = list(map(column_number, self.names))
+        if not all(0 < after - before <= 3 for before, after in pairwise(numbers)):
+            return []
+        return [at for at, on_sheet in enumerate(numbers) if number in (at + 1, on_sheet)]
 
     def _split(self, item: str) -> list[str]:
         """Cuts at commas, except those inside a column's name."""

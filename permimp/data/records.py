@@ -49,6 +49,8 @@ class Grid:
     # The sheet's numbers, counted from 1, of the rows and columns that are hidden or filtered out.
     hidden_rows: Sequence[int] = ()
     hidden_columns: Sequence[int] = ()
+    # For a text file, what stands between the fields.
+    separator: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,14 @@ class Body:
     by_target: bool = False
     # Columns whose source already says that they are categories.
     categorical: frozenset[int] = frozenset()
+    # The sheet's number for the table's first row: of its header, or else of its data.
+    top_row: int = 1
+    # As in Grid.
+    hidden_rows: Sequence[int] = ()
+    hidden_columns: Sequence[int] = ()
+    separator: str = ""
+    # The Excel Table that the rows start in. Rows that stand apart below it are in `keep` too.
+    excel_table: Box | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +95,8 @@ class Column:
     # As read, for RawData: float64 with NaN, or cells as objects with None.
     cells: NDArray[Any]
     unit: str = ""
-    # What stops the column being used, such as stray texts. Raised only if it is used.
+    # What stops the column being used, such as stray texts. Raised only if it is used. A question
+    # about the table's rows is on every column, so that the table can be shown before it is asked.
     problems: tuple[Message, ...] = ()
     # Positions that have no value although their cells are not blank; `problems` says why.
     unread: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))

@@ -3,6 +3,7 @@ import csv
 import pytest
 
 from permimp.data import cells
+from permimp.data.sources import text_files
 from tests.data.tables import CLEAN, HEADER, ROWS, as_text, notes, read, refused, values, write_text
 
 TABLE = [HEADER, *ROWS]
@@ -43,15 +44,30 @@ def test_commas_in_names_and_numbers_do_not_separate(tmp_path):
         ("cp1252", ["catégorie", "âge", "température °C"]),
     ],
 )
-def test_encodings(tmp_path, encoding, names):
+def test_encodings(tmp_path, monkeypatch, encoding, names):
+    monkeypatch.setattr(text_files, "_own_code_page", lambda: "cp1252")
     table = read(write_text(tmp_path, [[*names, "y"], *ROWS], encoding))
     assert values(table) == dict(zip([*names, "y"], CLEAN.values(), strict=True))
     assert ("encoding" in notes(table)) == (not encoding.startswith("utf"))
 
 
-def test_two_chinese_labels_in_gbk(tmp_path):
+@pytest.mark.parametrize("lang", ["zh", "en"])
+def test_two_chinese_labels_in_gbk(tmp_path, monkeypatch, lang):
+    monkeypatch.setattr(text_files, "_own_code_page", lambda: "cp936")
     rows = [HEADER, *(["男女"[at % 2], *row[1:]] for at, row in enumerate(ROWS))]
-    assert values(read(write_text(tmp_path, rows, "gbk"), lang="zh"))["group"] == list("男女" * 4)
+    assert values(read(write_text(tmp_path, rows, "gbk"), lang=lang))["group"] == list("男女" * 4)
+
+
+def test_a_western_file_on_a_chinese_computer(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_files, "_own_code_page", lambda: "gb18030")
+    path = write_text(tmp_path, [["variété", *HEADER[1:]], *ROWS], "cp1252")
+    assert read(path, **refused(path)["wrong_encoding"].answers[0]).columns[0].name == "variété"
+
+
+def test_a_very_long_cell(tmp_path):
+    essay = "so, " * 50_000 + "on"
+    table = read(write_text(tmp_path, [*TABLE, [essay, 1, 2, 3]]))
+    assert values(table)["group"][-1] == essay
 
 
 def test_the_first_accent_may_come_late(tmp_path):

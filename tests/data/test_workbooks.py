@@ -95,9 +95,18 @@ def test_the_declared_size_is_ignored(tmp_path, size):
     assert values(read(path)) == CLEAN
 
 
-def test_a_stray_cell_beyond_the_limit(tmp_path):
-    path = write_book(tmp_path, TABLE, lambda book: book["Data"].cell(1_000_000, 5_000, 1))
-    assert "50,000,000" in refused(path)["too_wide_apart"].words("en")
+@pytest.mark.parametrize("cell", ["AZ1048576", "GJH1000000", "XFD900"])
+def test_a_far_stray_cell_is_named(tmp_path, cell):
+    path = write_book(tmp_path, TABLE, lambda book: book["Data"].__setitem__(cell, "x"))
+    assert refused(path)["far_cells"].cell == ("Data", cell)
+
+
+def test_a_far_format_or_a_near_remark_does_no_harm(tmp_path):
+    def change(book):
+        book["Data"]["AZ1048576"].number_format = "0.0"
+        book["Data"]["A5000"] = "checked"
+
+    assert values(read(write_book(tmp_path, TABLE, change))) == CLEAN
 
 
 def test_hidden_rows_are_data(tmp_path):

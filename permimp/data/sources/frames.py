@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.data.cells import cell_text, check_size
+from permimp.data.cells import cell_text, check_size, parse_box
 from permimp.data.names import Header, loose
 from permimp.data.records import Body
 from permimp.messages import refuse
@@ -18,6 +18,9 @@ def frame_body(frame: Any, options: Options) -> Body:
     if not isinstance(frame, pd.DataFrame):
         raise refuse("data.unknown_source", type=type(frame).__name__)
     check_size(len(frame) + 1, frame.shape[1])
+    top, left, bottom, right = parse_box((options.range or "A:XFD").rpartition("!")[2])
+    first = max(top, 2)
+    frame = frame.iloc[first - 2 : bottom - 1, left - 1 : right]
     named = [(_name(label), series) for label, series in frame.items()]
     # The index is no column, unless an option names it.
     wanted = {loose(name) for name in (options.target, options.subject, options.time) if name}
@@ -33,8 +36,9 @@ def frame_body(frame: Any, options: Options) -> Body:
         tuple(name for name, _ in named),
         ("",) * len(named),
         tuple(_cells(series) for _, series in named),
-        np.arange(len(frame)) + 2,
+        np.arange(len(frame)) + first,
         keep,
+        first_column=left,
         categorical=frozenset(coded),
     )
 

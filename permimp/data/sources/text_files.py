@@ -2,7 +2,10 @@
 
 import csv
 import io
+import locale
+import os
 import re
+import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,7 +17,7 @@ import numpy as np
 
 from permimp.data.cells import check_size, fits_limits
 from permimp.data.records import Grid
-from permimp.messages import Language, Message, refuse
+from permimp.messages import InputError, Message, refuse
 
 # On a tie the earlier wins: a comma also occurs inside names and numbers.
 _SEPARATORS = "\t;|,，"
@@ -22,28 +25,38 @@ _DECLARATION = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)
 _SAMPLE_LINES = 200
 _BATCH_CELLS = 20_000
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-# What Excel saves in each language. Left to choose, chardet takes a few Chinese labels among
-# numbers for Windows-1252.
-_LEGACY = {"zh": ("gb18030",), "en": ("gb18030", "cp1252")}
+_GBK = "gb18030"
+_WESTERN = "cp1252"
 
 
-def read_text(path: Path, encoding: str | None, lang: Language) -> Grid:
+def read_text(path: Path, encoding: str | None) -> Grid:
     import chardet
 
     data = path.read_bytes()
-    likely = (*_UNICODE, *_LEGACY[lang])
+    # A file of numbers gives detection almost nothing to go on, so it gets few candidates.
+    likely = (*_UNICODE, _GBK, own := _own_code_page())
     encoding = encoding or chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=likely, no_match_encoding=likely[-1]
+        data, max_bytes=len(data) + 1, include_encodings=likely, no_match_encoding=own
     ).get("encoding")
     if not encoding:
         raise refuse("data.not_a_table", file=path.name)
     try:
-        cells, widths = _parse(data, encoding)
+        cells, widths, separator = _parse(data, encoding)
     except UnicodeError:
-        raise refuse("data.wrong_encoding", file=path.name, encoding=encoding) from None
+        facts = {"file": path.name, "encoding": encoding}
+        answers = ({"encoding": _WESTERN},) if encoding.lower() == _GBK else ()
+        raise InputError(Message("data.wrong_encoding", facts, answers=answers)) from None
     is_plain = data.isascii() or encoding.lower().startswith("utf")
     notes = () if is_plain else (Message("data.note.encoding", {"encoding": encoding}),)
-    return Grid(cells, path.name, notes=notes, widths=widths)
+    return Grid(cells, path.name, notes=notes, widths=widths, separator=separator)
+
+
+def _own_code_page() -> str:
+    """What Excel on this computer saves a plain CSV in; GBK where no region is set."""
+    if sys.platform == "win32":
+        return locale.getencoding()
+    region = os.environ.get("LC_ALL") or os.environ.get("LANG") or ""
+    return _WESTERN if re.match("(?!zh)[a-z]{2}_", region) else _GBK
 
 
 def _lines(data: bytes, encoding: str) -> Iterator[str]:
@@ -56,7 +69,10 @@ def _lines(data: bytes, encoding: str) -> Iterator[str]:
     return (line.rstrip(" \n\x1a") + "\n" for line in chain([first], lines))
 
 
-def _parse(data: bytes, encoding: str) -> tuple[Any, list[int]]:
+def _parse(data: bytes, encoding: str) -> tuple[Any, list[int], str]:
+    """The cells, the number of fields on each row, and the separator."""
+    # Beyond its limit, the csv module fails on a long cell as it does on an unclosed quote.
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(data), 2**31 - 1)))
     sample = list(islice(_lines(data, encoding), _SAMPLE_LINES))
     declared = _DECLARATION.fullmatch(sample[0])
     separator = declared[1] if declared else _separator(sample)
@@ -70,20 +86,22 @@ def _parse(data: bytes, encoding: str) -> tuple[Any, list[int]]:
     blocks = []
     for records in _batches(_lines(data, encoding), separator, batch):
         lengths = list(map(len, records))
+        first = len(widths)
         widths += lengths
+        # A stray cell far below the table leaves a million empty lines, which need no memory.
+        if not any(map(any, records)):
+            continue
         if min(lengths) < (widest := max(lengths)):
             records = [record + [""] * (widest - len(record)) for record in records]
         # Strings in one numpy array take a quarter of the memory of Python's.
-        blocks.append(np.array(records, dtype="T"))
+        blocks.append((first, np.array(records, dtype="T")))
     cells = np.zeros((len(widths), max(widths)), dtype="T", order="F")
-    end = len(widths)
     while blocks:
-        block = blocks.pop()
-        cells[end - len(block) : end, : block.shape[1]] = block
-        end -= len(block)
+        first, block = blocks.pop()
+        cells[first : first + len(block), : block.shape[1]] = block
     if declared:
         cells[0] = ""
-    return cells, widths
+    return cells, widths, separator
 
 
 def _batches(lines: Iterable[str], separator: str, size: int) -> Iterator[list[list[str]]]:

@@ -14,10 +14,10 @@ from zlib import error as InflateError
 
 import python_calamine as calamine
 
-from permimp.data.cells import MOST_CELLS, check_size
+from permimp.data.cells import MOST_CELLS, check_size, fault
 from permimp.data.records import UNCOMPUTED, CellError, Grid
-from permimp.data.sources.sheet_parts import SheetParts, ods_parts, xlsx_parts
-from permimp.messages import refuse
+from permimp.data.sources.sheet_parts import SheetParts, far_cells, ods_parts, xlsx_parts
+from permimp.messages import InputError, refuse
 
 Format = Literal["xlsx", "ods", "binary", "text"]
 
@@ -54,6 +54,8 @@ def read_sheet(path: Path, sheet: str) -> Grid:
         with _open(path, format_) as book:
             if sheet not in book.sheet_names:
                 raise refuse("data.unknown_sheet", sheet=sheet, names=book.sheet_names)
+            if format_ == "xlsx" and (strays := far_cells(path, sheet)):
+                raise InputError(fault("data.far_cells", sheet, strays))
             found = book.get_sheet_by_name(sheet, load_merged_cells=not search)
         check_size(found.height, found.width)
         if searching:
@@ -70,7 +72,17 @@ def read_sheet(path: Path, sheet: str) -> Grid:
         if rows and number >= top and 0 <= column - left < found.width:
             rows += [[None] * found.width for _ in range(len(rows), number - top + 1)]
             rows[number - top][column - left] = UNCOMPUTED
-    return Grid(rows, path.name, sheet, top, left, parts.merged, tables=parts.tables)
+    return Grid(
+        rows,
+        path.name,
+        sheet,
+        top,
+        left,
+        parts.merged,
+        tables=parts.tables,
+        hidden_rows=parts.hidden_rows,
+        hidden_columns=parts.hidden_columns,
+    )
 
 
 def _format(path: Path) -> Format:
