@@ -12,8 +12,8 @@ from permimp.data.records import CellError, Grid, Table
 from permimp.excel import home
 from permimp.excel.desktop import xlwings
 from permimp.excel.live import Area, as_cell, as_rows, read_grid
+from permimp.excel.setup_request import fingerprint
 from permimp.excel.signature import MAIN_OPTIONS
-from permimp.excel.study import fingerprint
 from permimp.messages import InputError, Language, refuse, say
 from permimp.messages.answers import flag
 from permimp.options import OPTIONS, Options, parse_options
@@ -21,7 +21,8 @@ from permimp.output import layout
 from permimp.results import Results
 from permimp.workflow.run import analyze_table
 
-Cells = list[list[Any]]
+# What a formula gives back: rows of cells, which Excel spills from the formula's own.
+Spill = list[list[Any]]
 
 # Excel is frozen meanwhile, and xlwings' server gives up after about 90 seconds.
 _MOST_SECONDS = 30
@@ -39,30 +40,30 @@ _GRAVE = (
 _fits: dict[str, Results] = {}
 
 
-def _importance(results: Results) -> Cells:
+def _importance(results: Results) -> Spill:
     header = layout.IMPORTANCE.header(results.options.lang)
     rows = [[row.feature, row.mean, row.std, row.rank] for row in results.importance]
     return [header, *rows, *_warnings(results, len(header))]
 
 
-def _metrics(results: Results) -> Cells:
+def _metrics(results: Results) -> Spill:
     header = layout.METRICS.header(results.options.lang)
     return [header, *map(list, results.metrics.items()), *_warnings(results, len(header))]
 
 
-def _warnings(results: Results, width: int) -> Cells:
+def _warnings(results: Results, width: int) -> Spill:
     """A formula has no Checks sheet, so the grave checks follow its table."""
     texts = (c.message.words(results.options.lang) for c in results.checks if c.code in _GRAVE)
     return [[f"permimp: {text}"[:_LONGEST_ARRAY_TEXT], *[""] * (width - 1)] for text in texts]
 
 
-def _summary(results: Results) -> Cells:
+def _summary(results: Results) -> Spill:
     from permimp.report.summary import summary_paragraph
 
     return [[summary_paragraph(results)]]
 
 
-BODIES: dict[str, Callable[[Results], Cells]] = {
+BODIES: dict[str, Callable[[Results], Spill]] = {
     "PERMIMP": _importance,
     "PERMIMP_METRICS": _metrics,
     "PERMIMP_SUMMARY": _summary,
@@ -81,7 +82,7 @@ class _AsGiven:
         return read
 
 
-def call(*arguments: Any) -> Cells:
+def call(*arguments: Any) -> Spill:
     """What addin/PermimpFunctions.bas calls: a function's name, the language, its arguments."""
     function, lang, data, *given = arguments
     try:

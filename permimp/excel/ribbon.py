@@ -13,7 +13,7 @@ from permimp.progress import Cancelled
 from permimp.resources import resource_folder
 
 if TYPE_CHECKING:
-    from permimp.excel.visit import Visit
+    from permimp.excel.session import ExcelSession
 
 # These need neither Excel nor the seconds that importing xlwings takes.
 AT_ONCE: dict[str, Callable[[Click], None]] = {
@@ -22,7 +22,7 @@ AT_ONCE: dict[str, Callable[[Click], None]] = {
 }
 
 
-def actions() -> dict[str, Callable[["Visit"], str | None]]:
+def actions() -> dict[str, Callable[["ExcelSession"], str | None]]:
     """The other buttons. Each returns what there is to tell the user."""
     from permimp.excel import run, saved, set_up
 
@@ -33,13 +33,13 @@ def actions() -> dict[str, Callable[["Visit"], str | None]]:
         "save_as": saved.save_as,
         "open_folder": saved.open_folder,
         "example": set_up.example,
-        "answer_doctor": lambda visit: home.signal("doctor", visit.click.time),
+        "answer_doctor": lambda session: home.signal("doctor", session.click.time),
     }
 
 
 def respond(click: Click) -> None:
     try:
-        words = AT_ONCE.get(click.action, _visit)(click)
+        words = AT_ONCE.get(click.action, _in_excel)(click)
     except Cancelled:
         return
     except InputError as error:
@@ -53,22 +53,22 @@ def respond(click: Click) -> None:
             dialogs.tell(words)
 
 
-def _visit(click: Click) -> str | None:
+def _in_excel(click: Click) -> str | None:
     from permimp.excel import desktop
-    from permimp.excel.visit import Visit
+    from permimp.excel.session import ExcelSession
 
-    visit = Visit(click, desktop.connect(click.hwnd))
+    session = ExcelSession(click, desktop.connect(click.hwnd))
     try:
         with _one_at_a_time():
-            return actions()[click.action](visit)
+            return actions()[click.action](session)
     except InputError as error:
         if cell := next((problem.cell for problem in error.problems if problem.cell), None):
             # The message matters more: the sheet may be hidden or gone.
             with suppress(Exception):
-                visit.select(*cell)
+                session.select(*cell)
         raise
     finally:
-        visit.show_status(None)
+        session.show_status(None)
 
 
 @contextmanager

@@ -13,9 +13,9 @@ from permimp.data.dataset.build import propose
 from permimp.data.records import Table
 from permimp.excel import desktop, history, home
 from permimp.excel.live import Area
+from permimp.excel.session import ExcelSession
+from permimp.excel.setup_request import SetupRequest, fingerprint, given_area, read_request
 from permimp.excel.sheets import bring_in_results, check_can_add_sheets, result_sheets
-from permimp.excel.study import Study, fingerprint, given_area, read_study
-from permimp.excel.visit import Visit
 from permimp.messages import InputError, Message
 from permimp.output.names import FIGURE_PATH
 from permimp.setup_sheet import SETUP_SHEET
@@ -25,40 +25,40 @@ from permimp.workflow.run import analyze_table, save
 from permimp.workflow.staging import Destination
 
 
-def run(visit: Visit) -> str:
-    study = read_study(visit)
-    options = study.options
+def run(session: ExcelSession) -> str:
+    request = read_request(session)
+    options = request.options
     if options.results_in == "this_workbook":
-        check_can_add_sheets(visit.book)
-    _check_setup_is_current(study)
-    if _has_outgrown_range(study):
-        visit.confirm("outgrown", sheet=study.table.sheet, range=options.range)
-    table = _with_hidden_rows_noted(visit, study.table, options.target)
-    base, key = _writable(visit.folder()), history.book_key(visit.book)
+        check_can_add_sheets(session.book)
+    _check_setup_is_current(request)
+    if _has_outgrown_range(request):
+        session.confirm("outgrown", sheet=request.table.sheet, range=options.range)
+    table = _with_hidden_rows_noted(session, request.table, options.target)
+    base, key = _writable(session.folder()), history.book_key(session.book)
 
-    outcome = visit.work(
+    outcome = session.work(
         lambda progress: save(analyze_table(table, options, progress), table, base, progress)
     )
     history.remember(history.PastRun(key, fingerprint(table, options), outcome.workbook))
     # The results are safe by now, whatever Excel does next.
     try:
-        remark = _show(visit, outcome)
+        remark = _show(session, outcome)
     except InputError as error:
-        remark = error.words(visit.click.lang)
+        remark = error.words(session.click.lang)
     except Exception:
         home.log_fault()
-        remark = visit.say("not_shown", log=str(home.log_path()))
+        remark = session.say("not_shown", log=str(home.log_path()))
     # Padding lines nothing up in a message box.
-    summary = re.sub(r"(?<=\S) {2,}", "  |  ", findings(outcome.results, visit.click.lang))
-    return "\n\n".join(filter(None, [remark, summary, written(outcome, visit.click.lang)]))
+    summary = re.sub(r"(?<=\S) {2,}", "  |  ", findings(outcome.results, session.click.lang))
+    return "\n\n".join(filter(None, [remark, summary, written(outcome, session.click.lang)]))
 
 
-def _check_setup_is_current(study: Study) -> None:
+def _check_setup_is_current(request: SetupRequest) -> None:
     """No column may be used that the Setup sheet does not show as used."""
-    announced = {row.name for row in study.setup.columns if row.role != "ignore"}
+    announced = {row.name for row in request.setup.columns if row.role != "ignore"}
     unannounced = [
         column.name
-        for column in propose(study.table, study.options).columns
+        for column in propose(request.table, request.options).columns
         if column.role == "feature" and column.name not in announced
     ]
     if unannounced:
@@ -66,9 +66,9 @@ def _check_setup_is_current(study: Study) -> None:
         raise InputError(Message("excel.setup_outdated", facts, (SETUP_SHEET, "A1")))
 
 
-def _has_outgrown_range(study: Study) -> bool:
+def _has_outgrown_range(request: SetupRequest) -> bool:
     """Whether there are cells right below the range, or right beside it. See read_area."""
-    grid, area = study.grid, given_area(study.options)
+    grid, area = request.grid, given_area(request.options)
     if area is None:
         return False
     height, width = area.bottom + 1 - grid.first_row, area.right + 1 - grid.first_column
@@ -77,15 +77,15 @@ def _has_outgrown_range(study: Study) -> bool:
     return any(cell is not None for cell in below + beside)
 
 
-def _with_hidden_rows_noted(visit: Visit, table: Table, target: str | None) -> Table:
+def _with_hidden_rows_noted(session: ExcelSession, table: Table, target: str | None) -> Table:
     """Someone who has filtered the table may expect the hidden rows to be left out."""
     counted = next((column for column in table.columns if column.name == target), table.columns[0])
     at = column_number(counted.letter)
     area = Area(int(table.rows[0]), at, int(table.rows[-1]), at)
-    cells = visit.book.sheets[table.sheet].range(area.address).get_address(external=True)
+    cells = session.book.sheets[table.sheet].range(area.address).get_address(external=True)
     # 103 counts the visible cells only. A formula that Excel cannot take costs only this note.
     with suppress(Exception):
-        hidden = desktop.evaluate(visit.app, f"COUNTA({cells})-SUBTOTAL(103,{cells})")
+        hidden = desktop.evaluate(session.app, f"COUNTA({cells})-SUBTOTAL(103,{cells})")
         if hidden > 0:
             note = Message("excel.hidden_rows", {"count": int(hidden)})
             return replace(table, notes=(*table.notes, note))
@@ -101,24 +101,24 @@ def _writable(folder: Path) -> Path:
     return folder
 
 
-def _show(visit: Visit, outcome: Outcome) -> str | None:
+def _show(session: ExcelSession, outcome: Outcome) -> str | None:
     """Bring Importance to the front. Returns what the user should know about that."""
     results = outcome.results
     if results.options.results_in == "this_workbook":
         try:
-            book = visit.book
+            book = session.book
             names = bring_in_results(book, outcome.workbook, results.run.source_sheet)
         except InputError as error:
-            _open(visit.app, outcome.workbook)
-            return f"{error.words(visit.click.lang)} {visit.say('opened_instead')}"
+            _open(session.app, outcome.workbook)
+            return f"{error.words(session.click.lang)} {session.say('opened_instead')}"
         figure, folder = outcome.folder / FIGURE_PATH, desktop.local_path(book)
         if folder and figure.is_relative_to(folder.parent):
             figure = figure.relative_to(folder.parent)
         book.sheets[names["Charts"]].range("B2").value = figure.as_posix()
-        visit.select(names["Importance"], "A1")
+        session.select(names["Importance"], "A1")
         return None
-    _open(visit.app, outcome.workbook)
-    return visit.say("old_sheets") if result_sheets(visit.book) else None
+    _open(session.app, outcome.workbook)
+    return session.say("old_sheets") if result_sheets(session.book) else None
 
 
 def _open(app: Any, workbook: Path) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 
 from permimp.excel import desktop, dialogs, history
 from permimp.excel.live import Area, find_sheet, read_grid
-from permimp.excel.study import fingerprint, read_study
-from permimp.excel.visit import Visit
+from permimp.excel.session import ExcelSession
+from permimp.excel.setup_request import fingerprint, read_request
 from permimp.messages import InputError, refuse
 from permimp.options import OPTIONS, Options
 from permimp.output.names import SHEET_PREFIX, WORKBOOK
@@ -23,58 +23,58 @@ class _Source:
     flags: dict[str, Any] = field(default_factory=dict)
 
 
-def report(visit: Visit) -> str:
-    source = _source(visit)
+def report(session: ExcelSession) -> str:
+    source = _source(session)
     # Run writes no report for the format "none"; this button is a request for one.
     flags = {name: value for name, value in source.flags.items() if (name, value) != ("format", ())}
-    outcome = visit.work(lambda progress: report_saved(source.workbook, flags, progress))
+    outcome = session.work(lambda progress: report_saved(source.workbook, flags, progress))
     dialogs.show(min(outcome.reports, key=lambda path: path.suffix != ".docx"))
-    return written(outcome, visit.click.lang)
+    return written(outcome, session.click.lang)
 
 
-def save_as(visit: Visit) -> str:
-    source = _source(visit)
-    name = Path(visit.click.book).stem
+def save_as(session: ExcelSession) -> str:
+    source = _source(session)
+    name = Path(session.click.book).stem
     proposed = WORKBOOK if name == Path(WORKBOOK).stem else f"{name}_results.xlsx"
-    path = dialogs.choose_file(visit.app, _existing(visit.folder()) / proposed)
+    path = dialogs.choose_file(session.app, _existing(session.folder()) / proposed)
     if path is None:
         return ""
     if path.suffix.lower() != ".xlsx":
         path = path.with_name(f"{path.name}.xlsx")
     # The Mac does not lock a workbook that is open.
-    open_paths = filter(None, map(desktop.local_path, visit.app.books))
+    open_paths = filter(None, map(desktop.local_path, session.app.books))
     if path.exists() and any(map(path.samefile, open_paths)):
         raise refuse("excel.open_in_excel", path=str(path))
     in_the_way = [old for old in (path, path.with_name(f"{path.stem}_plots")) if old.exists()]
     if in_the_way:
-        visit.confirm("overwrite", path=str(in_the_way[0]))
+        session.confirm("overwrite", path=str(in_the_way[0]))
     flags = source.flags | {"overwrite": bool(in_the_way)}
-    return written(visit.work(lambda _: export(source.workbook, path, flags)), visit.click.lang)
+    return written(session.work(lambda _: export(source.workbook, path, flags)), session.click.lang)
 
 
-def open_folder(visit: Visit) -> None:
+def open_folder(session: ExcelSession) -> None:
     """The folder of this workbook's latest run; for results, the folder that they are in."""
-    if runs := _runs_of(history.book_key(visit.book)):
+    if runs := _runs_of(history.book_key(session.book)):
         dialogs.show(runs[0].results.parent)
-    elif _holds_results(visit.book) and (path := desktop.local_path(visit.book)):
+    elif _holds_results(session.book) and (path := desktop.local_path(session.book)):
         dialogs.show(path.parent)
     else:
-        dialogs.show(_source(visit).workbook.parent)
+        dialogs.show(_source(session).workbook.parent)
 
 
-def _source(visit: Visit) -> _Source:
+def _source(session: ExcelSession) -> _Source:
     """The results that the user means. If they may be out of date, the user is asked."""
-    book = visit.book
+    book = session.book
     runs, holds_results = _runs_of(history.book_key(book)), _holds_results(book)
     flags: dict[str, Any] = {}
     if find_sheet(book, SETUP_SHEET):
         try:
-            study = read_study(visit)
+            request = read_request(session)
         except InputError:
             if not runs and not holds_results:
                 raise
         else:
-            current, flags = fingerprint(study.table, study.options), _wording(study.options)
+            current, flags = fingerprint(request.table, request.options), _wording(request.options)
             # Another workbook's run counts too: this one may have been saved under a new name.
             for run in [*runs, *history.past_runs()]:
                 if run.fingerprint == current and run.results.is_file():
@@ -82,26 +82,26 @@ def _source(visit: Visit) -> _Source:
         # The earlier results need not have the columns that the sheet now names.
         flags = {name: value for name, value in flags.items() if name not in ("label", "unit")}
         if runs:
-            visit.confirm("stale", folder=str(runs[0].results.parent))
+            session.confirm("stale", folder=str(runs[0].results.parent))
             return _Source(runs[0].results, flags)
         if holds_results:
-            visit.confirm("unverified")
+            session.confirm("unverified")
     if not holds_results:
         raise refuse("excel.no_results")
-    return _Source(_own_file(visit), flags)
+    return _Source(_own_file(session), flags)
 
 
-def _own_file(visit: Visit) -> Path:
-    book = visit.book
+def _own_file(session: ExcelSession) -> Path:
+    book = session.book
     path = desktop.local_path(book)
     if path is None:
         raise refuse("excel.not_on_disk", book=book.name)
     own = [run for run in history.past_runs() if run.results.parent == path.parent]
     latest = _runs_of(own[0].book)[:1] if own else []
     if latest and latest[0].fingerprint != own[0].fingerprint:
-        visit.confirm("superseded", folder=str(latest[0].results.parent))
+        session.confirm("superseded", folder=str(latest[0].results.parent))
     if not desktop.is_saved(book):
-        visit.confirm("save", book=book.name)
+        session.confirm("save", book=book.name)
         book.save()
     return path
 

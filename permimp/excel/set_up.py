@@ -9,9 +9,9 @@ from permimp.data.load import load_table
 from permimp.excel import desktop, home
 from permimp.excel.live import find_sheet, read_grid
 from permimp.excel.selection import Selected, selected_table
+from permimp.excel.session import ExcelSession
+from permimp.excel.setup_request import data_sheet, read_area
 from permimp.excel.sheets import bring_in, check_can_add_sheets
-from permimp.excel.study import data_sheet, read_area
-from permimp.excel.visit import Visit
 from permimp.messages import InputError, refuse
 from permimp.options import Options, parse_options
 from permimp.output.setup_form import FIRST_ROLE_CELL, write_setup_workbook
@@ -20,15 +20,15 @@ from permimp.setup_sheet.choices import option_choices
 from permimp.setup_sheet.rows import SINGLE_ROLES, ColumnRow, Setup, read_setup
 
 
-def set_up(visit: Visit) -> str | None:
+def set_up(session: ExcelSession) -> str | None:
     """Write the Setup sheet for the selected table. An earlier one's choices are kept."""
-    book, click = visit.book, visit.click
+    book, click = session.book, session.click
     check_can_add_sheets(book)
     old_sheet = find_sheet(book, SETUP_SHEET)
     try:
         old = read_setup(read_grid(old_sheet)) if old_sheet else Setup()
     except InputError:
-        visit.confirm("replace_damaged", sheet=SETUP_SHEET)
+        session.confirm("replace_damaged", sheet=SETUP_SHEET)
         old = Setup()
     # A value that is wrong stays on the sheet, for Run to point at.
     chosen, _ = option_choices(old.options)
@@ -38,19 +38,19 @@ def set_up(visit: Visit) -> str | None:
     if click.sheet.casefold() == SETUP_SHEET.casefold():
         given = {name: chosen.get(name) for name in ("range", "no_header")}
         reading = parse_options({"lang": reading.lang, "target": roles.get("target"), **given})
-        grid = read_area(visit, data_sheet(book, old), reading)
+        grid = read_area(session, data_sheet(book, old), reading)
         selected = Selected(load_table(grid, reading), reading.range)
     else:
         is_same_sheet = chosen.get("sheet") == click.sheet
         reading = reading.model_copy(
             update={"no_header": is_same_sheet and chosen.get("no_header", False)}
         )
-        selected, reading = _from_selection(visit, reading)
+        selected, reading = _from_selection(session, reading)
 
     table = selected.table
     names = {column.name for column in table.columns}
     if "target" in roles and roles["target"] not in names:
-        visit.confirm("other_table", target=roles["target"], sheet=table.sheet, range=table.range)
+        session.confirm("other_table", target=roles["target"], sheet=table.sheet, range=table.range)
     # These decide which rows count, and so which columns are mostly blank.
     needed = {role: roles[role] for role in SINGLE_ROLES if roles.get(role) in names}
     proposal = propose(table, reading.model_copy(update={"target": None, **needed}))
@@ -60,13 +60,13 @@ def set_up(visit: Visit) -> str | None:
         write_setup_workbook(form, table, proposal, options, kept=_kept(old, selected))
         replacing = [old_sheet.name] if old_sheet else []
         bring_in(book, form, {SETUP_SHEET: SETUP_SHEET}, after=table.sheet, replacing=replacing)
-    visit.select(SETUP_SHEET, FIRST_ROLE_CELL)
+    session.select(SETUP_SHEET, FIRST_ROLE_CELL)
     notes = [note.words(click.lang) for note in proposal.notes]
-    found = visit.say("found", sheet=table.sheet, range=table.range, rows=len(table.rows))
+    found = session.say("found", sheet=table.sheet, range=table.range, rows=len(table.rows))
     return "\n\n".join([found, *notes]) if notes else None
 
 
-def example(visit: Visit) -> None:
+def example(session: ExcelSession) -> None:
     from permimp.output.names import DEMO_WORKBOOK
     from permimp.workflow.demo import write_demo
 
@@ -75,23 +75,23 @@ def example(visit: Visit) -> None:
     path = home.documents() / name.with_stem(f"{name.stem}_{datetime.now():%Y%m%d_%H%M%S}")
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():
-        write_demo(path, visit.click.lang)
-    desktop.bring_forward(visit.app.books.open(path).sheets[SETUP_SHEET])
+        write_demo(path, session.click.lang)
+    desktop.bring_forward(session.app.books.open(path).sheets[SETUP_SHEET])
 
 
-def _from_selection(visit: Visit, reading: Options) -> tuple[Selected, Options]:
-    click = visit.click
-    sheet = find_sheet(visit.book, click.sheet)
+def _from_selection(session: ExcelSession, reading: Options) -> tuple[Selected, Options]:
+    click = session.click
+    sheet = find_sheet(session.book, click.sheet)
     if sheet is None:
         raise refuse("excel.selection.none")
-    grid = read_grid(sheet, progress=visit.reading)
+    grid = read_grid(sheet, progress=session.reading)
     try:
         return selected_table(sheet, grid, click.selection, reading), reading
     except InputError as error:
         # The option is on the sheet that does not exist yet.
         if reading.no_header or "--no-header" not in error.words(click.lang):
             raise
-        visit.confirm("no_header", problem=error.words(click.lang))
+        session.confirm("no_header", problem=error.words(click.lang))
     reading = reading.model_copy(update={"no_header": True})
     return selected_table(sheet, grid, click.selection, reading), reading
 

@@ -10,8 +10,8 @@ from permimp.excel.launch import Click
 from permimp.excel.live import as_cell, read_grid
 from permimp.excel.package.install import addin_path, installed_files, is_current
 from permimp.excel.package.xlam import ADDIN
+from permimp.excel.session import ExcelSession
 from permimp.excel.set_up import set_up
-from permimp.excel.visit import Visit
 from permimp.messages import LANGUAGES, Language, say
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.setup_sheet.rows import read_setup
@@ -83,7 +83,7 @@ def _check_macro(app: Any) -> None:
 
 
 def _check_copy(app: Any, book: Any, lang: Language) -> None:
-    set_up(Visit(Click("set_up", lang, "$A$1", book.sheets[0].name, book.name), app))
+    set_up(ExcelSession(Click("set_up", lang, "$A$1", book.sheets[0].name, book.name), app))
     listed = [row.name for row in read_setup(read_grid(book.sheets[SETUP_SHEET])).columns]
     if listed != _HEADER:
         raise _Fault(listed)

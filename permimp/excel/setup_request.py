@@ -8,7 +8,7 @@ from permimp.data.cells import parse_box
 from permimp.data.load import load_table
 from permimp.data.records import Grid, Table
 from permimp.excel.live import Area, find_sheet, read_grid, sheet_names
-from permimp.excel.visit import Visit
+from permimp.excel.session import ExcelSession
 from permimp.messages import InputError, Message, refuse
 from permimp.options import PRESENTATION, Options, parse_options
 from permimp.setup_sheet import SETUP_SHEET, with_setup
@@ -16,25 +16,25 @@ from permimp.setup_sheet.rows import Setup, read_setup
 
 
 @dataclass(frozen=True)
-class Study:
+class SetupRequest:
     setup: Setup
     options: Options
     grid: Grid
     table: Table
 
 
-def read_study(visit: Visit) -> Study:
-    form = find_sheet(visit.book, SETUP_SHEET)
+def read_request(session: ExcelSession) -> SetupRequest:
+    form = find_sheet(session.book, SETUP_SHEET)
     if form is None:
         raise refuse("excel.no_setup")
     cells = read_grid(form)
     setup = read_setup(cells)
-    options = parse_options({"lang": visit.click.lang, **with_setup(cells, {})})
+    options = parse_options({"lang": session.click.lang, **with_setup(cells, {})})
     if options.target is None:
         cell = (SETUP_SHEET, setup.columns[0].cell if setup.columns else "A1")
         raise InputError(Message("excel.no_target", {"sheet": SETUP_SHEET}, cell))
-    grid = read_area(visit, data_sheet(visit.book, setup), options)
-    return Study(setup, options, grid, load_table(grid, options))
+    grid = read_area(session, data_sheet(session.book, setup), options)
+    return SetupRequest(setup, options, grid, load_table(grid, options))
 
 
 def data_sheet(book: Any, setup: Setup) -> Any:
@@ -50,11 +50,11 @@ def given_area(options: Options) -> Area | None:
     return Area(*parse_box(options.range.rpartition("!")[2])) if options.range else None
 
 
-def read_area(visit: Visit, sheet: Any, options: Options) -> Grid:
+def read_area(session: ExcelSession, sheet: Any, options: Options) -> Grid:
     """The sheet or, if a range is given, that and the cells which would show that it has grown."""
     if area := given_area(options):
         area = area._replace(bottom=area.bottom + 1, right=area.right + 1)
-    return read_grid(sheet, area, visit.reading)
+    return read_grid(sheet, area, session.reading)
 
 
 def fingerprint(table: Table, options: Options) -> str:

@@ -20,7 +20,7 @@ _CANCEL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
-class Visit:
+class ExcelSession:
     click: Click
     app: Any
 
