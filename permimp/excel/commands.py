@@ -6,14 +6,16 @@ from pathlib import Path
 from permimp.excel.package.install import installed_files, is_current, remove_files, write_whole
 from permimp.excel.package.xlam import addin_bytes
 from permimp.messages import Language, refuse, say
+from permimp.workflow.staging import Destination
 
 
 def build(out: Path, lang: Language, overwrite: bool) -> list[str]:
     if out.suffix.lower() != ".xlam":
         raise refuse("excel.addin.not_xlam", path=str(out))
-    if out.exists() and not overwrite:
-        raise refuse("output.exists", path=str(out))
-    write_whole(out, addin_bytes(lang, sys.executable))
+    destination = Destination(out.absolute().parent, [out.name], overwrite)
+    with destination.staging() as staged:
+        (staged / out.name).write_bytes(addin_bytes(lang, sys.executable))
+        destination.publish(staged, is_costly=False)
     return [say("excel.addin.built", lang, path=str(out), python=sys.executable)]
 
 

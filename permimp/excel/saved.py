@@ -13,7 +13,7 @@ from permimp.options import OPTIONS, Options
 from permimp.output.names import SHEET_PREFIX, WORKBOOK
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.workflow.digest import written
-from permimp.workflow.saved import export, report_saved
+from permimp.workflow.saved import export, export_destination, report_saved
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,12 @@ def save_as(session: ExcelSession) -> str:
     open_paths = filter(None, map(desktop.local_path, session.app.books))
     if path.exists() and any(map(path.samefile, open_paths)):
         raise refuse("excel.open_in_excel", path=str(path))
-    in_the_way = [old for old in (path, path.with_name(f"{path.stem}_plots")) if old.exists()]
+    place = export_destination(path, overwrite=True)
+    # What a yes could not replace is refused without asking.
+    place.check(source.workbook)
+    in_the_way = [name for name in place.owned if (place.folder / name).exists()]
     if in_the_way:
-        session.confirm("overwrite", path=str(in_the_way[0]))
+        session.confirm("overwrite", path=str(place.folder / in_the_way[0]))
     flags = source.flags | {"overwrite": bool(in_the_way)}
     return written(session.work(lambda _: export(source.workbook, path, flags)), session.click.lang)
 

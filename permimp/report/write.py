@@ -15,7 +15,7 @@ from permimp.report.prose import Prose
 from permimp.report.tables import BodyTables
 from permimp.results import Results
 
-_STEMS = {"bars": names.FIGURE, "intervals": "permutation_importance_intervals"}
+_STEMS = {"bars": names.FIGURE, "intervals": names.INTERVALS_FIGURE}
 
 
 def write_reports(results: Results, figures: Figures, folder: Path) -> list[Path]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from permimp.data.dataset.build import propose
 from permimp.data.load import load_table
@@ -27,6 +28,16 @@ def write_demo(path: Path, lang: Language) -> None:
     options = Options(target=frame.columns[-1], lang=lang)
     table = replace(load_table(frame, options), sheet=say("output.demo.sheet", lang))
     write_setup_workbook(path, table, propose(table, options), options, frame)
+    _remove_dates(path)
+
+
+def _remove_dates(path: Path) -> None:
+    """So that a later save shows: see `ownership`."""
+    with ZipFile(path) as dated:
+        parts = {name: dated.read(name) for name in dated.namelist()}
+    with ZipFile(path, "w") as undated:
+        for name, part in parts.items():
+            undated.writestr(ZipInfo(name), part, ZIP_DEFLATED)
 
 
 def run_demo(flags: Mapping[str, Any], progress: Progress) -> Outcome:

@@ -21,7 +21,12 @@ from permimp.workflow.outcome import Outcome
 from permimp.workflow.questions import all_questions
 from permimp.workflow.staging import Destination
 
-REPORT_FIGURES = f"{names.REPORT_FILES}/*"
+# Named so that an edited one stops a job early. Any further figures are found in their folder.
+REPORT_FIGURES = tuple(
+    f"{names.REPORT_FILES}/{stem}.{suffix}"
+    for stem in (names.FIGURE, names.INTERVALS_FIGURE)
+    for suffix in ("png", "svg")
+)
 _OWNED = (
     names.WORKBOOK,
     names.FIGURE_PATH,
@@ -29,7 +34,7 @@ _OWNED = (
     names.REPRO_INPUT,
     names.REPRO_WORKBOOK,
     *(f"{names.REPORT}.{suffix}" for suffix in FORMATS),
-    REPORT_FIGURES,
+    *REPORT_FIGURES,
 )
 
 
@@ -110,4 +115,4 @@ def _destination(options: Options, base: Path, attachments: Sequence[Path]) -> D
     if not options.out:
         return Destination.time_stamped(base / "results", names.FOLDER)
     owned = [*_OWNED, *(attachment.name for attachment in attachments)]
-    return Destination(options.out.absolute(), owned, options.overwrite)
+    return Destination(options.out.absolute(), owned, options.overwrite, [names.REPORT_FILES])

@@ -1,6 +1,5 @@
 """Jobs on a saved results workbook: a report and an export. Nothing is fitted again."""
 
-import glob
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -34,34 +33,44 @@ def report_saved(
         raise refuse("output.no_format")
     destination = Destination.time_stamped(workbook.parent, names.REPORT)
     if options.out:
-        owned = [REPORT_FIGURES, *(f"{names.REPORT}.{kind}" for kind in options.format)]
-        destination = Destination(options.out.absolute(), owned, options.overwrite)
+        folder = options.out.absolute()
+        # Markdown shows the figures of the folder, so it is replaced whenever they are.
+        if (folder / f"{names.REPORT}.md").exists() and "md" not in options.format:
+            options = options.model_copy(update={"format": (*options.format, "md")})
+            results = replace(results, options=options)
+        owned = [*(f"{names.REPORT}.{kind}" for kind in options.format), *REPORT_FIGURES]
+        destination = Destination(folder, owned, options.overwrite, [names.REPORT_FILES])
     destination.check()
     progress("report", 0)
     figures = draw_figures(results)
     with destination.staging() as staged:
         reports = write_reports(results, figures, staged)
         progress("report", 1)
-        folder = destination.publish(staged)
+        folder = destination.publish(staged, is_costly=False)
     written = tuple(folder / report.name for report in reports)
     return Outcome(results, folder, workbook, written, figures.notices())
 
 
 def export(workbook: Path, destination: Path, flags: Mapping[str, Any]) -> Outcome:
     """Save As: the result sheets, and the figure in `<stem>_plots/`, where Charts points."""
-    if destination.suffix.lower() != ".xlsx":
-        raise refuse("output.not_xlsx", path=str(destination))
-    figure_path = f"{destination.stem}_plots/{names.FIGURE}.png"
-    owned = [glob.escape(destination.name), glob.escape(figure_path)]
-    place = Destination(destination.absolute().parent, owned, parse_options(flags).overwrite)
+    place = export_destination(destination, overwrite=parse_options(flags).overwrite)
+    _, figure_path = place.owned
     place.check(workbook)
     results = restyled(_read(workbook, all_rows=True), flags)
     figures = draw_figures(results, vector=False)
     with place.staging() as staged:
         write_workbook(staged / destination.name, results, figures, figure_path)
         figures.importance.save(staged / figure_path)
-        folder = place.publish(staged)
+        folder = place.publish(staged, is_costly=False)
     return Outcome(results, folder, folder / destination.name, notices=figures.notices())
+
+
+def export_destination(path: Path, *, overwrite: bool) -> Destination:
+    """It owns the workbook and the figure, in that order."""
+    if path.suffix.lower() != ".xlsx":
+        raise refuse("output.not_xlsx", path=str(path))
+    owned = [path.name, f"{path.stem}_plots/{names.FIGURE}.png"]
+    return Destination(path.absolute().parent, owned, overwrite)
 
 
 def _read(workbook: Path, *, all_rows: bool) -> Results:

@@ -3,7 +3,6 @@
 import errno
 import os
 import secrets
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,15 +10,32 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from permimp.messages import refuse
+from permimp.messages import InputError, refuse
+from permimp.output import names
+from permimp.workflow.moving import discard, patiently, rename, rename_or_copy
+from permimp.workflow.ownership import is_permimps, seal
+
+
+class _Stranded(InputError):
+    """Finished results could be put nowhere, so the folder that they were staged in stays."""
 
 
 @dataclass(frozen=True)
 class Destination:
+    """Where a job's files go.
+
+    with destination.staging() as staged:
+        (staged / "a.md").write_text(...)
+        folder = destination.publish(staged)
+    """
+
     folder: Path
-    # What a job of this kind may leave in the folder. Stale ones must not outlive a new result.
+    # The files that a job of this kind may leave in the folder. Stale ones must not outlive a new
+    # result, so one that is not permimp's stops the job.
     owned: Sequence[str] = ()
     overwrite: bool = False
+    # Subfolders with any number of files: permimp's are replaced, and the user's stay.
+    shared: Sequence[str] = ()
     # A folder of the job's own: if the name is taken, a number is added to it.
     fresh: bool = False
 
@@ -30,10 +46,10 @@ class Destination:
     def check(self, source: object = None) -> None:
         """Refuse now what would fail after a long analysis."""
         with self.staging():
-            for path in self._in_the_way():
+            for path in self._existing(self.owned):
                 if isinstance(source, Path) and source.exists() and source.samefile(path):
                     raise refuse("output.is_source", path=str(path))
-            self._refuse_existing()
+            self._to_replace(self.owned)
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
@@ -46,54 +62,95 @@ class Destination:
             staged = _hidden_folder(nearest, "unfinished")
             try:
                 yield staged
-            finally:
-                shutil.rmtree(staged, ignore_errors=True)
+            except BaseException as error:
+                if not isinstance(error, _Stranded):
+                    discard(staged)
+                raise
+            discard(staged)
 
-    def publish(self, staged: Path) -> Path:
-        """Move what was staged into place, and return the folder that holds it."""
+    def publish(self, staged: Path, *, is_costly: bool = True) -> Path:
+        """Move what was staged into place, and return the folder that holds it.
+
+        If that fails, files that were costly to make are kept elsewhere, and the error says where.
+        """
+        try:
+            with _explained(self.folder):
+                return self._put_in_place(staged)
+        except InputError as error:
+            if not is_costly:
+                raise
+            problem = error.problems[0]
+        try:
+            kept = _move_to_free_name(staged, self.time_stamped(staged.parent, names.FOLDER).folder)
+        except OSError:
+            stranded = refuse("output.kept", problem=problem, folder=str(staged))
+            raise _Stranded(*stranded.problems) from None
+        raise refuse("output.kept", problem=problem, folder=str(kept))
+
+    def _put_in_place(self, staged: Path) -> Path:
+        new = [path.relative_to(staged) for path in staged.rglob("*") if path.is_file()]
+        for name in new:
+            patiently(seal, staged / name)
         self.folder.parent.mkdir(parents=True, exist_ok=True)
         if self.fresh:
-            return _rename_to_free_name(staged, self.folder)
-        if not self.folder.exists():
-            return staged.rename(self.folder)
-        self._refuse_existing()
-        self._swap(staged)
+            return _move_to_free_name(staged, self.folder)
+        if self.folder.exists():
+            self._swap(staged, new, self._to_replace([*self.owned, *new]))
+        else:
+            rename_or_copy(staged, self.folder)
         return self.folder
 
-    def _in_the_way(self) -> list[Path]:
-        paths = (path for pattern in self.owned for path in self.folder.glob(pattern))
-        return [] if self.fresh else list(paths)
+    def _existing(self, files: Sequence[str | Path]) -> list[Path]:
+        return [path for path in dict.fromkeys(self.folder / it for it in files) if path.exists()]
 
-    def _refuse_existing(self) -> None:
-        for path in self._in_the_way():
+    def _to_replace(self, files: Sequence[str | Path]) -> list[Path]:
+        """Those of `files` that exist, and permimp's in the shared folders; or else a refusal."""
+        found = self._existing(files)
+        for path in found:
             if path.is_dir():
                 raise refuse("output.is_a_folder", path=str(path))
-            if not self.overwrite:
-                raise refuse("output.exists", path=str(path))
+        if foreign := [str(path) for path in found if not is_permimps(path)]:
+            raise refuse("output.not_ours", paths=foreign)
+        others = [path for name in self.shared for path in (self.folder / name).glob("*")]
+        found += [path for path in others if path not in found and is_permimps(path)]
+        if found and not self.overwrite:
+            raise refuse("output.exists", path=str(found[0]))
+        return found
 
-    def _swap(self, staged: Path) -> None:
+    def _swap(self, staged: Path, new: Sequence[Path], old: Sequence[Path]) -> None:
         """Old files go out before new ones come in, so that the two never mix."""
-        new = [path for path in staged.rglob("*") if path.is_file()]
         backup = _hidden_folder(self.folder, "replaced")
-        moves = [(old, backup / old.relative_to(self.folder)) for old in self._in_the_way()]
-        moves += [(path, self.folder / path.relative_to(staged)) for path in new]
-        begun = []
+        # An old file is never copied out: what cannot be renamed cannot be removed either.
+        moves = [(rename, path, backup / path.relative_to(self.folder)) for path in old]
+        moves += [(rename_or_copy, staged / name, self.folder / name) for name in new]
+        begun, done = [], set()
         try:
-            for source, target in moves:
+            for move, source, target in moves:
                 begun.append((source, target))
-                with _explained(source if backup in target.parents else target):
+                with _explained(source if source in old else target):
                     target.parent.mkdir(parents=True, exist_ok=True)
-                    source.rename(target)
+                    move(source, target)
+                done.add(target)
         except BaseException:
-            for source, target in reversed(begun):
-                if not source.exists():
-                    target.rename(source)
-            shutil.rmtree(backup, ignore_errors=True)
+            _undo(begun, done, backup)
+            discard(backup)
             raise
-        shutil.rmtree(backup, ignore_errors=True)
-        for emptied in {source.parent for source, _ in moves} - {self.folder}:
+        discard(backup)
+        for emptied in {path.parent for path in old} - {self.folder}:
             with suppress(OSError):
                 emptied.rmdir()
+
+
+def _undo(moves: Sequence[tuple[Path, Path]], done: set[Path], backup: Path) -> None:
+    try:
+        for source, target in reversed(moves):
+            if not source.exists():
+                rename_or_copy(target, source)
+            elif target not in done:
+                continue
+            discard(target)
+    except OSError as error:
+        raise refuse("output.not_restored", folder=str(backup)) from error
 
 
 def _hidden_folder(parent: Path, purpose: str) -> Path:
@@ -103,15 +160,16 @@ def _hidden_folder(parent: Path, purpose: str) -> Path:
     return folder
 
 
-def _rename_to_free_name(staged: Path, wanted: Path) -> Path:
+def _move_to_free_name(staged: Path, wanted: Path) -> Path:
     for number in count(1):
         folder = wanted if number == 1 else wanted.with_name(f"{wanted.name}_{number}")
         try:
             if not folder.exists():
-                return staged.rename(folder)
-        except OSError:
+                rename_or_copy(staged, folder)
+                return folder
+        except OSError as error:
             # Another run may have taken the name since the look.
-            if not folder.exists():
+            if error.errno not in (errno.EEXIST, errno.ENOTEMPTY):
                 raise
     raise AssertionError("count() does not end")
 

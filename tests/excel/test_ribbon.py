@@ -284,10 +284,24 @@ def test_save_as_replaces_nothing_unasked_and_nothing_open(user, book, tmp_path)
     assert "is open in Excel" in user.attempt("save_as", book)
     user.file = save_book(tmp_path / "other.xlsx")
     before = user.file.read_bytes()
+    assert "only what it wrote" in user.attempt("save_as", book)
+    assert (user.file.read_bytes(), user.asked) == (before, [])
+
+    user.file = tmp_path / "copy.xlsx"
+    user.click("save_as", book)
+    before = user.file.read_bytes()
+    user.fill_in(book, seed=1)
+    user.click("run", book)
     user.click("save_as", user.app.books[WORKBOOK], answers=[False])
     assert user.file.read_bytes() == before
     user.click("save_as", user.app.books[WORKBOOK], answers=[True])
-    assert numbers(user.file) == numbers(results_in(tmp_path)[0])
+    assert numbers(user.file) == numbers(results_in(tmp_path)[1])
+
+    opened = user.app.books.open(user.file)
+    opened.sheets["Metrics"].range("E1").raw_value = "my remark"
+    opened.save()
+    opened.close()
+    assert "only what it wrote" in user.attempt("save_as", book)
 
 
 def test_a_table_that_grows_or_is_renamed(user, book, tmp_path):

@@ -32,7 +32,7 @@ def test_the_script_runs_from_anywhere_after_the_folder_is_moved(rich, tmp_path)
     moved = shutil.copytree(rich.folder, tmp_path / "新 位置")
     script = moved / names.REPRO_SCRIPT
     assert f"INPUT_FILE = '{names.REPRO_INPUT}'" in script.read_text(encoding="utf-8")
-    (moved / names.REPRO_WORKBOOK).write_bytes(b"its own earlier output")
+    shutil.copy(moved / names.WORKBOOK, moved / names.REPRO_WORKBOOK)
     done = python(script, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(ROOT)})
     assert done.returncode == 0, done.stderr
     assert_same_numbers(moved, [*NUMERIC_SHEETS, "Groups", "Models"])

@@ -2,10 +2,12 @@
 
 import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,9 @@ import pytest
 from permimp import InputError
 from permimp.options import parse_options
 from permimp.output import names
+from permimp.output.reading import read_results
 from permimp.progress import Cancelled
+from permimp.workflow import moving
 from permimp.workflow.run import run
 from permimp.workflow.staging import Destination
 from tests.samples import QUICK, ROOT, files_in, make_frame, python
@@ -139,20 +143,81 @@ def test_a_read_only_folder_is_refused_before_the_analysis(data, monkeypatch):
     assert stages == []
 
 
-@pytest.mark.parametrize("locked", [names.WORKBOOK, names.REPRO_INPUT, f"{names.REPORT}.md"])
-def test_a_file_that_excel_holds_open_keeps_the_earlier_result_whole(
-    data, earlier, monkeypatch, locked
-):
-    def rename_as_windows_does(source, target, rename=Path.rename):
-        if source == earlier / locked:
+def refuse_renames(monkeypatch, is_held):
+    """As Windows does while another program has a file open."""
+
+    def rename(source, target, real=Path.rename):
+        if is_held(source):
             raise PermissionError(errno.EACCES, "The file is being used by another process")
-        return rename(source, target)
+        return real(source, target)
+
+    monkeypatch.setattr(Path, "rename", rename)
+    monkeypatch.setattr(moving, "_PAUSES", (0, 0))
+
+
+def kept_folder(error):
+    """Where the message says that the results are; they must be whole."""
+    folder = Path(str(error.value).rpartition("kept in ")[2])
+    assert read_results(folder / names.WORKBOOK).options.seed == 1
+    assert {names.REPRO_INPUT, names.FIGURE_PATH, f"{names.REPORT}.md"} <= set(files_in(folder))
+    return folder
+
+
+@pytest.mark.parametrize("locked", [names.WORKBOOK, names.REPRO_INPUT, f"{names.REPORT}.md"])
+def test_a_file_that_excel_holds_open_costs_neither_result(data, earlier, monkeypatch, locked):
+    before = files_in(data.parent)
+    refuse_renames(monkeypatch, lambda source: source == earlier / locked)
+    with pytest.raises(InputError, match=f"{Path(locked).name}.*open in another program") as error:
+        run(data, options(out=earlier, overwrite=True, seed=1))
+    kept = kept_folder(error)
+    assert not kept.name.startswith(".")
+    shutil.rmtree(kept)
+    assert files_in(data.parent) == before
+
+
+@pytest.mark.parametrize("refusals", [2, 1000], ids=["retried", "copied"])
+@pytest.mark.parametrize("out", [None, "new", "out"])
+def test_a_scanner_that_holds_the_new_files_costs_nothing(
+    data, earlier, monkeypatch, out, refusals
+):
+    expected, tries = set(files_in(earlier)) - {"plots/mine.txt"}, count()
+    refuse_renames(monkeypatch, lambda path: "unfinished" in str(path) and next(tries) < refusals)
+    again = options(out=out and data.parent / out, overwrite=True, seed=1)
+    outcome = run(data, again, base=data.parent)
+    assert read_results(outcome.workbook).options.seed == 1
+    assert set(files_in(outcome.folder)) - {"plots/mine.txt"} == expected
+    assert not list(data.parent.rglob(".permimp-*"))
+
+
+def test_results_that_can_be_neither_renamed_nor_copied_stay_where_they_are(
+    data, earlier, monkeypatch
+):
+    def copy(source, target, real=shutil.copyfile, **_):
+        if Path(source).name == names.WORKBOOK:
+            Path(target).write_bytes(b"half")
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real(source, target)
 
     before = files_in(data.parent)
-    monkeypatch.setattr(Path, "rename", rename_as_windows_does)
-    with pytest.raises(InputError, match=f"{Path(locked).name}.*open in another program"):
+    refuse_renames(monkeypatch, lambda source: "unfinished" in str(source))
+    monkeypatch.setattr(shutil, "copyfile", copy)
+    with pytest.raises(InputError, match="disk is full") as error:
         run(data, options(out=earlier, overwrite=True, seed=1))
+    shutil.rmtree(kept_folder(error))
     assert files_in(data.parent) == before
+
+
+def test_a_file_that_is_edited_during_the_analysis_costs_neither(data, earlier):
+    report = earlier / f"{names.REPORT}.md"
+
+    def edit(stage, _):
+        if stage == "write":
+            report.write_text("my chapter", encoding="utf-8")
+
+    with pytest.raises(InputError, match="only what it wrote") as error:
+        run(data, options(out=earlier, overwrite=True, seed=1), edit)
+    kept_folder(error)
+    assert report.read_text(encoding="utf-8") == "my chapter"
 
 
 def test_ctrl_c_while_the_new_files_move_in_brings_the_old_ones_back(data, earlier, monkeypatch):
