@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.engine.oracle import Oracle
-from permimp.engine.problem import Array, Cells, Floats, Indices
+from permimp.engine.predictor import Oracle
+from permimp.engine.workload import Array, Cells, Floats, Indices
 
 Flags = NDArray[np.bool_]
 

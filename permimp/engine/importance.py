@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import is_classifier
 
-from permimp.engine.families import choose_path, family_of
-from permimp.engine.problem import Array, Delivery, Floats, Problem, Response
+from permimp.engine.families.choice import choose_path, family_of
 from permimp.engine.schedule import Schedule
 from permimp.engine.scoring import RESPONSES, additive_scorers
 from permimp.engine.shuffles import RandomState, donor_batches
 from permimp.engine.workers import Workers
+from permimp.engine.workload import Array, Delivery, Floats, Problem, Response
 
 
 @dataclass(frozen=True)

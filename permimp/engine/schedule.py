@@ -6,11 +6,11 @@ from functools import partial, reduce
 import numpy as np
 
 from permimp.engine import auc
-from permimp.engine.oracle import model_response, scored_classes
-from permimp.engine.path import Path, Responder
-from permimp.engine.problem import Array, Cells, Floats, Indices, Problem, Response, Tile, slices
+from permimp.engine.predictor import model_response, scored_classes
 from permimp.engine.scoring import Scorer
+from permimp.engine.strategy import Path, Responder
 from permimp.engine.workers import Workers, pulse
+from permimp.engine.workload import Array, Cells, Floats, Indices, Problem, Response, Tile, slices
 
 HELD_PROBABILITIES = 2**24
 SORTED_AT_ONCE = 2**17

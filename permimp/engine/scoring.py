@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from permimp.engine.problem import Array, Floats, Response
+from permimp.engine.workload import Array, Floats, Response
 
 
 @dataclass(frozen=True)

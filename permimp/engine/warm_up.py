@@ -17,7 +17,7 @@ def compile_kernels() -> None:
         ("tree_kernel", DecisionTreeClassifier()),
         ("neighbour_kernel", KNeighborsClassifier()),
     ):
-        import_module(f"{__package__}.{module}")  # A loaded kernel serves jobs of any size.
+        import_module(f"{__package__}.kernels.{module}")  # A loaded kernel serves jobs of any size.
         block_importances(
             model.fit(X, y), X, y, blocks=[[0]], scoring="accuracy", n_repeats=1, random_state=0
         )

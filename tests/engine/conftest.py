@@ -1,6 +1,6 @@
 import pytest
 
-from permimp.engine import neighbours, trees
+from permimp.engine.families import neighbours, trees
 
 
 @pytest.fixture

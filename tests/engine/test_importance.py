@@ -11,7 +11,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 from threadpoolctl import threadpool_info
 
-from permimp.engine import linear, oracle, schedule, workers
+from permimp.engine import predictor, schedule, workers
+from permimp.engine.families import linear
 from permimp.engine.importance import block_importances
 from tests.engine.reference import FAMILIES, assert_exact, make_case, make_model, measure
 
@@ -52,7 +53,7 @@ def test_loading_a_kernel_changes_no_bit(use_kernels, family, scoring):
 def test_small_pieces_give_the_same_answer(use_kernels, monkeypatch, family):
     monkeypatch.setattr(schedule, "HELD_PROBABILITIES", 1)
     monkeypatch.setattr(schedule, "SORTED_AT_ONCE", 1)
-    monkeypatch.setattr(oracle, "STACK_VALUES", 100)
+    monkeypatch.setattr(predictor, "STACK_VALUES", 100)
     model = make_model(family, AUC)
     X, y, blocks = make_case(model, "likert", AUC, features=3)
     assert_exact(use_kernels, model, X, y, blocks, AUC, 2)

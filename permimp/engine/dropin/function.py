@@ -13,11 +13,11 @@ from sklearn import config_context, get_config
 from sklearn.base import is_classifier
 from sklearn.utils import Bunch, check_array, check_random_state
 
-from permimp.engine.columns import split_pipeline, trace
-from permimp.engine.families import family_of
+from permimp.engine.dropin.columns import split_pipeline, trace
+from permimp.engine.families.choice import family_of
 from permimp.engine.importance import block_importances
-from permimp.engine.problem import Array, Delivery, Floats, Indices, Response, dense
 from permimp.engine.scoring import AUC, RESPONSES
+from permimp.engine.workload import Array, Delivery, Floats, Indices, Response, dense
 
 LARGEST_DENSE_COPY = 2**26
 

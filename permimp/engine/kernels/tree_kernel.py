@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from permimp.engine.flat_trees import FEATURE, LAST, LEFT, RIGHT, THRESHOLD, FlatTrees
-from permimp.engine.lanes import (
+from permimp.engine.kernels.flat_trees import FEATURE, LAST, LEFT, RIGHT, THRESHOLD, FlatTrees
+from permimp.engine.kernels.lanes import (
     aligned,
     all_lanes,
     at_most,
@@ -24,8 +24,8 @@ from permimp.engine.lanes import (
     u,
     where,
 )
-from permimp.engine.problem import Array, Floats, Indices, Tile
 from permimp.engine.shuffles import LANES
+from permimp.engine.workload import Array, Floats, Indices, Tile
 
 AT, MASK, ROW_START, BLOCK_START, SLOT = range(5)
 ALL_LANES = 2**LANES - 1

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from permimp.engine.lanes import (
+from permimp.engine.kernels.lanes import (
     aligned,
     all_lanes,
     at_most,
@@ -31,8 +31,8 @@ from permimp.engine.lanes import (
     tagged,
     u,
 )
-from permimp.engine.problem import Array, Floats, Indices, Tile
 from permimp.engine.shuffles import LANES
+from permimp.engine.workload import Array, Floats, Indices, Tile
 
 FAR = 1e300
 NEAR = 1e-290

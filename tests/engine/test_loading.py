@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from permimp.engine import compiled
+from permimp.engine.kernels import loading
 
 SMALL_JOB = """
 import sys
@@ -28,7 +28,8 @@ def refuse(self):
 numba.core.caching._CacheLocator.ensure_cache_path = refuse
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
-from permimp.engine import flat_trees, workers
+from permimp.engine import workers
+from permimp.engine.kernels import flat_trees
 tree = DecisionTreeRegressor().fit([[0], [1]], [3, 4]).tree_
 with workers.Workers(1, None).running():
     print(flat_trees.flatten([tree], [0], 2.0).values.tolist())
@@ -36,7 +37,7 @@ with workers.Workers(1, None).running():
 
 
 def run(script):
-    root = Path(compiled.__file__).parents[2]
+    root = Path(loading.__file__).parents[3]
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=root, capture_output=True, encoding="utf-8", check=True
     )
@@ -52,16 +53,16 @@ def test_kernels_work_without_a_cache_folder():
 
 
 def test_warming_up_compiles_all_that_later_calls_need(use_kernels):
-    from permimp.engine import flat_trees, neighbour_kernel, tree_kernel
+    from permimp.engine.kernels import flat_trees, neighbour_kernel, tree_kernel
     from permimp.engine.warm_up import compile_kernels
     from tests.engine.reference import make_case, make_model, measure
 
     compile_kernels()
     kernels = [flat_trees._append, tree_kernel._walk, neighbour_kernel._search_rows]
     assert [len(kernel.signatures) for kernel in kernels] == [1, 1, 1]
-    if os.access(Path(compiled.__file__).parent, os.W_OK):
-        assert compiled._is_cached("tree_kernel")
-        assert compiled._is_cached("neighbour_kernel")
+    if os.access(Path(loading.__file__).parent, os.W_OK):
+        assert loading._is_cached("tree_kernel")
+        assert loading._is_cached("neighbour_kernel")
 
     use_kernels(True)
     for family in ("forest", "boosting", "knn"):
@@ -75,8 +76,8 @@ def test_warming_up_compiles_all_that_later_calls_need(use_kernels):
 @pytest.fixture
 def unloaded(monkeypatch):
     for module in ("lanes", "tree_kernel"):
-        monkeypatch.delitem(sys.modules, f"permimp.engine.{module}", raising=False)
-    monkeypatch.setattr(compiled, "_seconds_without", {"tree_kernel": 0.0})
+        monkeypatch.delitem(sys.modules, f"permimp.engine.kernels.{module}", raising=False)
+    monkeypatch.setattr(loading, "_seconds_without", {"tree_kernel": 0.0})
 
 
 @pytest.mark.usefixtures("unloaded")
@@ -85,11 +86,11 @@ def unloaded(monkeypatch):
     [(True, 0.1, 1, False), (True, 0.1, 16, True), (False, 0.1, 16, False), (False, 9, 1, True)],
 )
 def test_the_kernel_is_loaded_when_it_pays(monkeypatch, cached, seconds, calls, loads):
-    monkeypatch.setattr(compiled, "_is_cached", lambda _: cached)
-    assert compiled.worth_loading("tree_kernel", seconds, calls) is loads
+    monkeypatch.setattr(loading, "_is_cached", lambda _: cached)
+    assert loading.worth_loading("tree_kernel", seconds, calls) is loads
 
 
 @pytest.mark.usefixtures("unloaded")
 def test_many_small_calls_end_up_with_the_kernel():
-    answers = [compiled.worth_loading("tree_kernel", 0.1, 1) for _ in range(100)]
+    answers = [loading.worth_loading("tree_kernel", 0.1, 1) for _ in range(100)]
     assert (answers[0], answers[-1]) == (False, True)

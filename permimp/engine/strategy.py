@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.engine.oracle import Oracle
-from permimp.engine.problem import Array, Floats, Tile
+from permimp.engine.predictor import Oracle
 from permimp.engine.shuffles import LANES
+from permimp.engine.workload import Array, Floats, Tile
 
 TILE_ROWS = 128
 """Errors are added tile by tile, so paths that stand in for each other cut the rows alike."""

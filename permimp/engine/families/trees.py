@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from permimp.engine.compiled import worth_loading
-from permimp.engine.decisions import first_largest, softmax
-from permimp.engine.oracle import Oracle, model_response, scored_classes
-from permimp.engine.path import TILE_ROWS, Answer, Path, Responder, stacked_path
-from permimp.engine.problem import Array, Floats, Problem, Response, Tile, kind_of
+from permimp.engine.families.decisions import first_largest, softmax
+from permimp.engine.kernels.loading import worth_loading
+from permimp.engine.predictor import Oracle, model_response, scored_classes
+from permimp.engine.strategy import TILE_ROWS, Answer, Path, Responder, stacked_path
+from permimp.engine.workload import Array, Floats, Problem, Response, Tile, kind_of
 
 SINGLE = {"DecisionTreeClassifier", "DecisionTreeRegressor"}
 FORESTS = {"RandomForestClassifier", "RandomForestRegressor"}
@@ -82,8 +82,8 @@ def path_for(problem: Problem) -> Path | None:
 
 
 def _kernel_path(ensemble: Ensemble) -> Path | None:
-    from permimp.engine.flat_trees import flatten
-    from permimp.engine.tree_kernel import leaf_sums
+    from permimp.engine.kernels.flat_trees import flatten
+    from permimp.engine.kernels.tree_kernel import leaf_sums
 
     problem, model, trees = ensemble.problem, ensemble.problem.model, ensemble.trees
     X = problem.X.astype(np.float32, order="C")

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from permimp.engine.decisions import above_zero, first_largest, quick_expit, softmax
-from permimp.engine.path import Answer, Path, Responder
-from permimp.engine.problem import Array, Floats, Problem, Response, Tile, kind_of
+from permimp.engine.families.decisions import above_zero, first_largest, quick_expit, softmax
 from permimp.engine.shuffles import LANES
+from permimp.engine.strategy import Answer, Path, Responder
+from permimp.engine.workload import Array, Floats, Problem, Response, Tile, kind_of
 
 KINDS = {
     *("LogisticRegression", "RidgeClassifier", "RidgeClassifierCV"),

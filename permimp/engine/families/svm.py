@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from permimp.engine import linear, rbf
-from permimp.engine.decisions import class_sum, first_largest, quick_expit
-from permimp.engine.oracle import Oracle, model_response
-from permimp.engine.path import Answer, Path, Responder, stacked_path
-from permimp.engine.problem import Floats, Problem, Response, dense, kind_of
+from permimp.engine.families import linear, rbf
+from permimp.engine.families.decisions import class_sum, first_largest, quick_expit
+from permimp.engine.predictor import Oracle, model_response
 from permimp.engine.shuffles import LANES
+from permimp.engine.strategy import Answer, Path, Responder, stacked_path
+from permimp.engine.workload import Floats, Problem, Response, dense, kind_of
 
 KINDS = {"SVC", "NuSVC", "SVR", "NuSVR"}
 WEIGHT_VALUES = 2**23

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from permimp.engine.problem import Indices, kind_of
+from permimp.engine.workload import Indices, kind_of
 
 ONE_TO_ONE = {
     *("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler"),

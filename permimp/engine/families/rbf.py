@@ -14,9 +14,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.engine.oracle import Oracle
-from permimp.engine.problem import Floats, Indices, Problem, Tile, distinct_rows, slices
+from permimp.engine.predictor import Oracle
 from permimp.engine.workers import pulse
+from permimp.engine.workload import Floats, Indices, Problem, Tile, distinct_rows, slices
 
 LARGEST_ARGUMENT = 6.0
 """Beyond this, the terms of the series cancel and take digits with them."""

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from permimp.engine.lanes import aligned, kernel
-from permimp.engine.problem import Array, Floats
+from permimp.engine.kernels.lanes import aligned, kernel
 from permimp.engine.workers import pulse
+from permimp.engine.workload import Array, Floats
 
 FEATURE, THRESHOLD, LEFT, RIGHT = range(4)
 LAST = 1 << 31

@@ -5,9 +5,9 @@ from typing import Any
 
 from sklearn.base import is_classifier
 
-from permimp.engine import linear, neighbours, svm, trees
-from permimp.engine.path import Path
-from permimp.engine.problem import Problem, Response, kind_of
+from permimp.engine.families import linear, neighbours, svm, trees
+from permimp.engine.strategy import Path
+from permimp.engine.workload import Problem, Response, kind_of
 
 Family = Callable[[Problem], Path | None]
 

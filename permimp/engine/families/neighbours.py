@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from permimp.engine.compiled import LOAD_SECONDS, worth_loading
-from permimp.engine.decisions import class_sum, first_largest
-from permimp.engine.oracle import Oracle, model_response, scored_classes
-from permimp.engine.path import Answer, Path, Responder, stacked_path
-from permimp.engine.problem import Floats, Problem, Response, Tile, kind_of
+from permimp.engine.families.decisions import class_sum, first_largest
+from permimp.engine.kernels.loading import LOAD_SECONDS, worth_loading
+from permimp.engine.predictor import Oracle, model_response, scored_classes
+from permimp.engine.strategy import Answer, Path, Responder, stacked_path
+from permimp.engine.workload import Floats, Problem, Response, Tile, kind_of
 
 KINDS = {"KNeighborsClassifier", "KNeighborsRegressor"}
 WEIGHT_TOLERANCE = 1e-7
@@ -78,7 +78,7 @@ def _without_joblib(model: Any) -> Any:
 
 
 def _kernel_path(problem: Problem, oracle: Oracle) -> Path:
-    from permimp.engine.neighbour_kernel import Training, by_column, tallies
+    from permimp.engine.kernels.neighbour_kernel import Training, by_column, tallies
 
     model, X = problem.model, np.array(problem.X, order="C")
     training = Training(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from permimp.engine.path import Answer
-from permimp.engine.problem import Array, Floats
+from permimp.engine.strategy import Answer
+from permimp.engine.workload import Array, Floats
 
 PAIRWISE_SUM_FROM = 8
 """numpy adds fewer numbers than this one by one."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.base import is_classifier
 
-from permimp.engine.problem import Array, Cells, Floats, Problem, Response, slices
 from permimp.engine.workers import one_openmp_thread, pulse
+from permimp.engine.workload import Array, Cells, Floats, Problem, Response, slices
 
 STACK_VALUES = 2**20
 STACK_SECONDS = 0.1

@@ -14,9 +14,9 @@ from numba import types
 from numba.core.cgutils import get_or_insert_function, ir
 from numba.extending import models, register_model
 
-from permimp.engine.compiled import source_stamp
-from permimp.engine.problem import Array, Indices
+from permimp.engine.kernels.loading import source_stamp
 from permimp.engine.shuffles import LANES
+from permimp.engine.workload import Array, Indices
 
 intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
 u: Any = np.uint64
