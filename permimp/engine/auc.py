@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.engine.predictor import Oracle
-from permimp.engine.workload import Array, Cells, Floats, Indices
+from permimp.engine.predictor import ModelPredictor
+from permimp.engine.workload import Array, CellList, Floats, Indices
 
 Flags = NDArray[np.bool_]
 
@@ -59,18 +59,20 @@ def near_ties(probabilities: Floats, positive: Flags, tolerance: float) -> tuple
     return chosen // order.shape[1], order.ravel()[chosen], runs[chosen]
 
 
-def settle(estimates: Floats, cells: Cells, runs: Indices, output: int, oracle: Oracle) -> Floats:
+def settle(
+    estimates: Floats, cells: CellList, runs: Indices, output: int, predictor: ModelPredictor
+) -> Floats:
     """Values for near ties that are ordered as the model's own are."""
     starts = np.searchsorted(runs, runs)
-    unlike = np.full(len(cells), oracle.rounds_by_position)
-    for start in range(0, len(cells), oracle.stack_rows):
-        part = slice(start, start + oracle.stack_rows)
-        leaders = cells[starts[part]].inputs(oracle.problem)
-        unlike[part] |= (cells[part].inputs(oracle.problem) != leaders).any(axis=1)
+    unlike = np.full(len(cells), predictor.rounds_by_position)
+    for start in range(0, len(cells), predictor.stack_rows):
+        part = slice(start, start + predictor.stack_rows)
+        leaders = cells[starts[part]].inputs(predictor.workload)
+        unlike[part] |= (cells[part].inputs(predictor.workload) != leaders).any(axis=1)
 
     # Copies of one row tie for certain, so only the other runs cost a prediction.
     settled = estimates[starts]
     asked = np.isin(runs, runs[unlike])
     if asked.any():
-        settled[asked] = oracle.ask(cells[asked])[:, output]
+        settled[asked] = predictor.ask(cells[asked])[:, output]
     return settled

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import is_classifier
 
-from permimp.engine.families.choice import choose_path, family_of
+from permimp.engine.families.choice import choose_strategy, family_of
 from permimp.engine.schedule import Schedule
 from permimp.engine.scoring import RESPONSES, additive_scorers
 from permimp.engine.shuffles import RandomState, donor_batches
 from permimp.engine.workers import Workers
-from permimp.engine.workload import Array, Delivery, Floats, Problem, Response
+from permimp.engine.workload import Array, Floats, InputFormat, Response, Workload
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def block_importances(
     jobs: int = 1,
     expected_calls: int = 1,
     on_progress: Callable[[float], None] | None = None,
-    delivery: Delivery | None = None,
+    input_format: InputFormat | None = None,
 ) -> Importances:
     """Score a fitted model with each block of columns shuffled, as scikit-learn would.
 
@@ -60,16 +60,16 @@ def block_importances(
     scorer = additive_scorers(n_classes).get(scoring)
     every_column = np.arange(X.shape[1])
     columns = [every_column[sorted(set(block))] for block in blocks if len(block)]
-    problem = Problem(
-        model, X, y, columns, response, n_repeats, expected_calls, delivery or Delivery()
+    workload = Workload(
+        model, X, y, columns, response, n_repeats, expected_calls, input_format or InputFormat()
     )
 
     # An unknown model may not bear calls from several threads.
     workers = Workers(jobs if family_of(model) else 1, on_progress)
     with workers.running():
-        path = choose_path(problem)
+        strategy = choose_strategy(workload)
         batches = [
-            Schedule(problem, scorer, donors, workers).run(path)
+            Schedule(workload, scorer, donors, workers).run(strategy)
             for donors in donor_batches(len(X), n_repeats, random_state)
         ]
     values = np.zeros((len(blocks), n_repeats))

@@ -1,4 +1,4 @@
-"""Turn a path's tiles into scores, in an order that no thread count changes."""
+"""Turn a strategy's tiles into scores, in an order that no thread count changes."""
 
 from collections.abc import Callable
 from functools import partial, reduce
@@ -8,9 +8,18 @@ import numpy as np
 from permimp.engine import auc
 from permimp.engine.predictor import model_response, scored_classes
 from permimp.engine.scoring import Scorer
-from permimp.engine.strategy import Path, Responder
-from permimp.engine.workers import Workers, pulse
-from permimp.engine.workload import Array, Cells, Floats, Indices, Problem, Response, Tile, slices
+from permimp.engine.strategy import Responder, Strategy
+from permimp.engine.workers import Workers, check_cancelled
+from permimp.engine.workload import (
+    Array,
+    CellList,
+    Floats,
+    Indices,
+    Response,
+    Tile,
+    Workload,
+    slices,
+)
 
 HELD_PROBABILITIES = 2**24
 SORTED_AT_ONCE = 2**17
@@ -21,50 +30,50 @@ class Schedule:
     """Scores one batch of repeats. No scorer stands for AUC, which does not add up over rows."""
 
     def __init__(
-        self, problem: Problem, scorer: Scorer | None, donors: Indices, workers: Workers
+        self, workload: Workload, scorer: Scorer | None, donors: Indices, workers: Workers
     ) -> None:
-        self.problem = problem
-        self.y = y = problem.y
+        self.workload = workload
+        self.y = y = workload.y
         self.scorer = scorer
         self.donors = donors
         self.workers = workers
-        self.scores = np.empty((len(problem.blocks), donors.shape[1]))
+        self.scores = np.empty((len(workload.blocks), donors.shape[1]))
         self.doubtful = np.zeros(self.scores.shape, bool)
         # The share of the whole call that one block is.
-        self.share = (donors.shape[1] - 1) / problem.n_repeats / len(problem.blocks)
+        self.share = (donors.shape[1] - 1) / workload.n_repeats / len(workload.blocks)
         if scorer is None:
             self.positives = scored_classes(y[:, None] == np.arange(y.max() + 1)).T.copy()
 
-    def run(self, path: Path | None) -> Floats:
-        """Shape (blocks, lanes). Without a path, the model predicts every line."""
-        if path is None:
+    def run(self, strategy: Strategy | None) -> Floats:
+        """Shape (blocks, lanes). Without a strategy, the model predicts every line."""
+        if strategy is None:
             self.doubtful[:] = True
         else:
-            self._run_tiles(path)
-        self._run_lines(path)
+            self._run_tiles(strategy)
+        self._run_lines(strategy)
         return self.scores
 
-    def _run_tiles(self, path: Path) -> None:
-        most = path.tile_blocks
+    def _run_tiles(self, strategy: Strategy) -> None:
+        most = strategy.tile_blocks
         if self.scorer is None:
             most = min(most, HELD_PROBABILITIES // (self.donors.size * len(self.positives)))
         for blocks in slices(len(self.scores), most):
-            respond = partial(self._settled, path.prepare(blocks), path)
-            parts = slices(len(self.y), path.tile_rows)
+            respond = partial(self._settled, strategy.prepare(blocks), strategy)
+            parts = slices(len(self.y), strategy.tile_rows)
             tiles = [Tile(rows, blocks, self.donors[rows]) for rows in parts]
             if self.scorer:
                 self._add_up(self.scorer, respond, tiles)
             else:
-                self._rank(path, respond, tiles)
+                self._rank(strategy, respond, tiles)
 
-    def _settled(self, respond: Responder, path: Path, tile: Tile) -> Array:
+    def _settled(self, respond: Responder, strategy: Strategy, tile: Tile) -> Array:
         answer = respond(tile)
         if answer.doubts is not None and answer.doubts.any():
-            if path.oracle:
-                answer.response[answer.doubts] = path.oracle.ask(tile.cells(answer.doubts))
+            if strategy.predictor:
+                answer.response[answer.doubts] = strategy.predictor.ask(tile.cells(answer.doubts))
             else:
                 self.doubtful[tile.blocks][answer.doubts.any(axis=0)] = True
-        if self.problem.response is Response.VALUE and not path.gives_residuals:
+        if self.workload.response is Response.VALUE and not strategy.gives_residuals:
             np.subtract(answer.response, self.y[tile.rows, None, None], out=answer.response)
         return answer.response
 
@@ -75,7 +84,9 @@ class Schedule:
         tallies = self.workers.map(tally, tiles, self.share * tiles[0].shape[1])
         self.scores[tiles[0].blocks] = scorer.finish(self.y, reduce(np.add, tallies))
 
-    def _rank(self, path: Path, respond: Callable[[Tile], Array], tiles: list[Tile]) -> None:
+    def _rank(
+        self, strategy: Strategy, respond: Callable[[Tile], Array], tiles: list[Tile]
+    ) -> None:
         blocks, (_, n_blocks, n_lanes) = tiles[0].blocks, tiles[0].shape
         held = np.empty((len(self.positives), n_blocks, n_lanes, len(self.y)))
 
@@ -84,7 +95,7 @@ class Schedule:
 
         def rank(part: slice) -> tuple[Floats, Array]:
             lines = held.reshape(len(held), -1, len(self.y))[:, part]
-            return self._areas(lines, path, blocks.start * n_lanes + part.start)
+            return self._areas(lines, strategy, blocks.start * n_lanes + part.start)
 
         list(self.workers.map(fill, tiles, 0.8 * self.share * n_blocks))
         parts = slices(n_blocks * n_lanes, SORTED_AT_ONCE // len(self.y))
@@ -92,18 +103,20 @@ class Schedule:
         self.scores[blocks] = np.concatenate(areas).reshape(n_blocks, n_lanes)
         self.doubtful[blocks] |= np.concatenate(close).reshape(n_blocks, n_lanes)
 
-    def _areas(self, lines: Floats, path: Path | None, first: int = 0) -> tuple[Floats, Array]:
+    def _areas(
+        self, lines: Floats, strategy: Strategy | None, first: int = 0
+    ) -> tuple[Floats, Array]:
         """Mean areas of (classes, lines, rows), and the lines whose near ties stay unsettled."""
         total, unsettled = np.zeros(lines.shape[1]), np.zeros(lines.shape[1], bool)
         for output, (values, positive) in enumerate(zip(lines, self.positives, strict=True)):
-            areas, close = auc.areas(values, positive, path.tolerance if path else 0.0)
-            if path and path.oracle and close.any():
+            areas, close = auc.areas(values, positive, strategy.tolerance if strategy else 0.0)
+            if strategy and strategy.predictor and close.any():
                 values = values[close]
-                tied, rows, runs = auc.near_ties(values, positive, path.tolerance)
+                tied, rows, runs = auc.near_ties(values, positive, strategy.tolerance)
                 blocks, lanes = divmod(first + np.flatnonzero(close)[tied], self.donors.shape[1])
-                cells = Cells(rows, blocks, self.donors[rows, lanes])
+                cells = CellList(rows, blocks, self.donors[rows, lanes])
                 values[tied, rows] = auc.settle(
-                    values[tied, rows], cells, runs, output, path.oracle
+                    values[tied, rows], cells, runs, output, strategy.predictor
                 )
                 areas[close] = auc.areas(values, positive, 0.0)[0]
             else:
@@ -111,21 +124,25 @@ class Schedule:
             total += areas
         return total / len(lines), unsettled
 
-    def _run_lines(self, path: Path | None) -> None:
+    def _run_lines(self, strategy: Strategy | None) -> None:
         """Repeat scikit-learn's own calls: each row in its place, in the same memory order."""
-        X = self.problem.X
-        respond = path.whole if path and path.whole else partial(model_response, self.problem)
+        X = self.workload.X
+        respond = (
+            strategy.whole
+            if strategy and strategy.whole
+            else partial(model_response, self.workload)
+        )
 
         def run(block: int) -> None:
-            columns, lanes = self.problem.blocks[block], np.flatnonzero(self.doubtful[block])
-            shuffled = self.problem.delivery.copy_to_shuffle(X, columns)
+            columns, lanes = self.workload.blocks[block], np.flatnonzero(self.doubtful[block])
+            shuffled = self.workload.input_format.copy_to_shuffle(X, columns)
             original, responses = X[:, columns], []
             for lane in lanes:
-                pulse()
+                check_cancelled()
                 shuffled[:, columns] = original[self.donors[:, lane]]
                 responses.append(respond(shuffled if lane else X.copy(order="K")).copy())
             stacked = np.stack(responses)
-            if self.problem.response is Response.VALUE:
+            if self.workload.response is Response.VALUE:
                 stacked = stacked - self.y
             if self.scorer:
                 tally = self.scorer.tally(self.y, stacked.T[:, None])
@@ -134,5 +151,5 @@ class Schedule:
                 self.scores[block, lanes] = self._areas(stacked.transpose(2, 0, 1), None)[0]
 
         blocks = np.flatnonzero(self.doubtful.any(axis=1)).tolist()
-        share = 0.0 if path else self.share * len(blocks)
-        list(self.workers.map(run, blocks, share, brief=bool(path) and X.size < BRIEF_PRODUCT))
+        share = 0.0 if strategy else self.share * len(blocks)
+        list(self.workers.map(run, blocks, share, brief=bool(strategy) and X.size < BRIEF_PRODUCT))

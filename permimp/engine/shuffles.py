@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from permimp.engine.workers import pulse
+from permimp.engine.workers import check_cancelled
 
 RandomState = int | np.random.RandomState | None
 
@@ -31,7 +31,7 @@ def donor_batches(
         donors = np.empty((min(LANES, n_repeats - start + 1), n_rows), np.intp)
         donors[0] = np.arange(n_rows)
         for lane in range(1, len(donors)):
-            pulse()
+            check_cancelled()
             generator.shuffle(step)
             donors[lane] = current = current[step]
         yield donors.T

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.engine.predictor import Oracle
+from permimp.engine.predictor import ModelPredictor
 from permimp.engine.shuffles import LANES
 from permimp.engine.workload import Array, Floats, Tile
 
@@ -18,19 +18,19 @@ TILE_ROWS = 128
 class Answer:
     response: Array
     doubts: NDArray[np.bool_] | None = None
-    """Cells in which rounding or a tie could make the model itself answer otherwise."""
+    """CellList in which rounding or a tie could make the model itself answer otherwise."""
 
 
 Responder = Callable[[Tile], Answer]
 
 
 @dataclass(frozen=True)
-class Path:
+class Strategy:
     prepare: Callable[[slice], Responder]
     """Does the work that the tiles of some blocks share."""
     tile_rows: int
     tile_blocks: int
-    oracle: Oracle | None = None
+    predictor: ModelPredictor | None = None
     """Settles doubtful cells. Without one, their whole lines are predicted again."""
     whole: Callable[[Floats], Array] | None = None
     """Predicts such a line as the model does, to the bit, but without its input checks."""
@@ -40,13 +40,13 @@ class Path:
     """The truth is already subtracted from the values."""
 
 
-def stacked_path(oracle: Oracle) -> Path:
-    """The general path: the model predicts every distinct cell."""
+def stacked_strategy(predictor: ModelPredictor) -> Strategy:
+    """The general strategy: the model predicts every distinct cell."""
 
     def respond(tile: Tile) -> Answer:
-        response = oracle.ask(tile.cells(np.ones(tile.shape, bool)))
+        response = predictor.ask(tile.cells(np.ones(tile.shape, bool)))
         return Answer(response.reshape(tile.shape + response.shape[1:]))
 
-    n_lanes = min(oracle.problem.n_repeats + 1, LANES)
-    cells = min(max(4 * oracle.stack_rows, 2**13), 2**16)
-    return Path(lambda _: respond, TILE_ROWS, cells // (TILE_ROWS * n_lanes))
+    n_lanes = min(predictor.workload.n_repeats + 1, LANES)
+    cells = min(max(4 * predictor.stack_rows, 2**13), 2**16)
+    return Strategy(lambda _: respond, TILE_ROWS, cells // (TILE_ROWS * n_lanes))

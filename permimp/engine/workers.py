@@ -143,6 +143,6 @@ class Workers:
 _WORKERS: ContextVar[Workers] = ContextVar("workers")
 
 
-def pulse() -> None:
+def check_cancelled() -> None:
     """Give the caller a chance to cancel from within a long task."""
     _WORKERS.get().advance(0.0)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.engine.workers import pulse
+from permimp.engine.workers import check_cancelled
 
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
@@ -32,7 +32,7 @@ class Response(Enum):
     """One per class; of two classes, only the second."""
 
 
-class Delivery:
+class InputFormat:
     """The form in which rows reach the model: by default, that of X itself."""
 
     def convert(self, rows: Floats) -> Any:
@@ -45,7 +45,7 @@ class Delivery:
 
 
 @dataclass(frozen=True)
-class Problem:
+class Workload:
     model: Any
     X: Floats
     y: Array
@@ -54,7 +54,7 @@ class Problem:
     response: Response
     n_repeats: int
     expected_calls: int
-    delivery: Delivery
+    input_format: InputFormat
 
     @cached_property
     def members(self) -> NDArray[np.bool_]:
@@ -75,13 +75,13 @@ class Problem:
         """Per row and block, a code shared by the rows that hold the same values there."""
         levels = np.empty((len(self.X), len(self.blocks)), np.intp)
         for index, block in enumerate(self.blocks):
-            pulse()
+            check_cancelled()
             levels[:, index] = distinct_rows(self.X[:, block])[1]
         return levels
 
 
 @dataclass(frozen=True)
-class Cells:
+class CellList:
     """A list of cells."""
 
     rows: Indices
@@ -91,12 +91,14 @@ class Cells:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, which: Array | slice) -> "Cells":
-        return Cells(self.rows[which], self.blocks[which], self.donors[which])
+    def __getitem__(self, which: Array | slice) -> "CellList":
+        return CellList(self.rows[which], self.blocks[which], self.donors[which])
 
-    def inputs(self, problem: Problem) -> Floats:
+    def inputs(self, workload: Workload) -> Floats:
         """The shuffled rows themselves."""
-        return np.where(problem.members[self.blocks], problem.X[self.donors], problem.X[self.rows])
+        return np.where(
+            workload.members[self.blocks], workload.X[self.donors], workload.X[self.rows]
+        )
 
 
 @dataclass(frozen=True)
@@ -112,9 +114,11 @@ class Tile:
     def shape(self) -> tuple[int, int, int]:
         return len(self.donors), self.blocks.stop - self.blocks.start, self.donors.shape[1]
 
-    def cells(self, chosen: NDArray[np.bool_]) -> Cells:
+    def cells(self, chosen: NDArray[np.bool_]) -> CellList:
         rows, blocks, lanes = np.nonzero(chosen)
-        return Cells(rows + self.rows.start, blocks + self.blocks.start, self.donors[rows, lanes])
+        return CellList(
+            rows + self.rows.start, blocks + self.blocks.start, self.donors[rows, lanes]
+        )
 
 
 def distinct_rows(values: Floats) -> tuple[Indices, Indices]:

@@ -17,7 +17,7 @@ from permimp.engine.dropin.columns import split_pipeline, trace
 from permimp.engine.families.choice import family_of
 from permimp.engine.importance import block_importances
 from permimp.engine.scoring import AUC, RESPONSES
-from permimp.engine.workload import Array, Delivery, Floats, Indices, Response, dense
+from permimp.engine.workload import Array, Floats, Indices, InputFormat, Response, dense
 
 LARGEST_DENSE_COPY = 2**26
 
@@ -81,7 +81,7 @@ def permutation_importance(
 
 
 @dataclass(frozen=True)
-class _Call(Delivery):
+class _Call(InputFormat):
     """A call that the engine can answer."""
 
     steps: list[Any]
@@ -187,7 +187,7 @@ def _measure(call: _Call, scoring: str, n_repeats: int, random_state: Any, jobs:
         n_repeats=n_repeats,
         random_state=random_state,
         jobs=jobs,
-        delivery=call,
+        input_format=call,
     ).values
     return Bunch(
         importances_mean=importances.mean(axis=1),

@@ -9,9 +9,9 @@ import numpy as np
 
 from permimp.engine.families.decisions import class_sum, first_largest
 from permimp.engine.kernels.loading import LOAD_SECONDS, worth_loading
-from permimp.engine.predictor import Oracle, model_response, scored_classes
-from permimp.engine.strategy import Answer, Path, Responder, stacked_path
-from permimp.engine.workload import Floats, Problem, Response, Tile, kind_of
+from permimp.engine.predictor import ModelPredictor, model_response, scored_classes
+from permimp.engine.strategy import Answer, Responder, Strategy, stacked_strategy
+from permimp.engine.workload import Floats, Response, Tile, Workload, kind_of
 
 KINDS = {"KNeighborsClassifier", "KNeighborsRegressor"}
 WEIGHT_TOLERANCE = 1e-7
@@ -30,11 +30,11 @@ def serves(model: Any) -> bool:
     )
 
 
-def path_for(problem: Problem) -> Path | None:
-    model, X = problem.model, problem.X
+def strategy_for(workload: Workload) -> Strategy | None:
+    model, X = workload.model, workload.X
     n_training, n_features = model._fit_X.shape
     brute = model._fit_method == "brute"
-    given = problem.delivery.convert(X[:1])
+    given = workload.input_format.convert(X[:1])
     if not isinstance(given, np.ndarray) or (brute and given.dtype != model._fit_X.dtype):
         return None  # scikit-learn then takes one large matrix product, with other roundings.
     if not max(np.abs(X).max(), np.abs(model._fit_X).max()) < 1e100:
@@ -47,25 +47,28 @@ def path_for(problem: Problem) -> Path | None:
         1e-8 if model.effective_metric_ == "minkowski" else 3e-11 if by_product else 5e-10
     )
     row_seconds = 1e-6 + visited * (1e-9 + n_features * term_seconds)
-    asked = problem if brute else replace(problem, model=_without_joblib(model))
-    oracle = Oracle(
-        problem, partial(model_response, asked), row_seconds, by_product and given.dtype.kind == "f"
+    asked = workload if brute else replace(workload, model=_without_joblib(model))
+    predictor = ModelPredictor(
+        workload,
+        partial(model_response, asked),
+        row_seconds,
+        by_product and given.dtype.kind == "f",
     )
 
-    seconds = row_seconds * problem.distinct_cells()
-    if problem.response is not Response.VALUE and model.weights != "distance":
-        pays = worth_loading("neighbour_kernel", seconds, problem.expected_calls)
+    seconds = row_seconds * workload.distinct_cells()
+    if workload.response is not Response.VALUE and model.weights != "distance":
+        pays = worth_loading("neighbour_kernel", seconds, workload.expected_calls)
     else:
         # The paths can differ in the last digit here, so the choice ignores what is loaded.
-        pays = seconds * problem.expected_calls >= LOAD_SECONDS
+        pays = seconds * workload.expected_calls >= LOAD_SECONDS
     if (
         pays
         and model.effective_metric_ in ("euclidean", "manhattan")
         and model.effective_metric_params_.get("w") is None
         and model.n_neighbors < n_training <= 60 * visited
     ):
-        return _kernel_path(problem, oracle)
-    return stacked_path(oracle)
+        return _kernel_strategy(workload, predictor)
+    return stacked_strategy(predictor)
 
 
 def _without_joblib(model: Any) -> Any:
@@ -77,10 +80,10 @@ def _without_joblib(model: Any) -> Any:
     return direct
 
 
-def _kernel_path(problem: Problem, oracle: Oracle) -> Path:
+def _kernel_strategy(workload: Workload, predictor: ModelPredictor) -> Strategy:
     from permimp.engine.kernels.neighbour_kernel import Training, by_column, tallies
 
-    model, X = problem.model, np.array(problem.X, order="C")
+    model, X = workload.model, np.array(workload.X, order="C")
     training = Training(
         by_column(model._fit_X),
         model._y.astype(np.float64),
@@ -91,10 +94,10 @@ def _kernel_path(problem: Problem, oracle: Oracle) -> Path:
     )
 
     def respond(tile: Tile) -> Answer:
-        totals, ties = tallies(training, X, list(problem.blocks[tile.blocks]), tile)
-        if problem.response is Response.VALUE:
+        totals, ties = tallies(training, X, list(workload.blocks[tile.blocks]), tile)
+        if workload.response is Response.VALUE:
             return Answer(totals[..., 0], ties > 0)
-        if problem.response is Response.PROBABILITY:
+        if workload.response is Response.PROBABILITY:
             return Answer(scored_classes(_shares(totals)), ties > 0)
         if training.weighted:
             chosen = first_largest(_shares(totals), WEIGHT_TOLERANCE)
@@ -109,10 +112,12 @@ def _kernel_path(problem: Problem, oracle: Oracle) -> Path:
     def prepare(_: slice) -> Responder:
         return respond
 
-    n_blocks = max(1, min(len(problem.blocks), 512 // max(1, training.n_classes)))
+    n_blocks = max(1, min(len(workload.blocks), 512 // max(1, training.n_classes)))
     row_seconds = 1e-9 * (len(training.targets) + 4 * training.k**2) * (n_blocks + X.shape[1])
     rows = min(128, 2**13 // n_blocks, int(0.1 / row_seconds))
-    return Path(prepare, rows, n_blocks, oracle, tolerance=WEIGHT_TOLERANCE * training.weighted)
+    return Strategy(
+        prepare, rows, n_blocks, predictor, tolerance=WEIGHT_TOLERANCE * training.weighted
+    )
 
 
 def _shares(votes: Floats) -> Floats:

@@ -14,9 +14,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.engine.predictor import Oracle
-from permimp.engine.workers import pulse
-from permimp.engine.workload import Floats, Indices, Problem, Tile, distinct_rows, slices
+from permimp.engine.predictor import ModelPredictor
+from permimp.engine.workers import check_cancelled
+from permimp.engine.workload import Floats, Indices, Tile, Workload, distinct_rows, slices
 
 LARGEST_ARGUMENT = 6.0
 """Beyond this, the terms of the series cancel and take digits with them."""
@@ -101,23 +101,23 @@ class Expansion:
 
 
 def shuffled_decisions(
-    problem: Problem, machine: Machine, blocks: slice
+    workload: Workload, machine: Machine, blocks: slice
 ) -> Callable[[Tile], Floats]:
-    expansions = [_expand(problem.X, machine, block) for block in problem.blocks[blocks]]
+    expansions = [_expand(workload.X, machine, block) for block in workload.blocks[blocks]]
     bases = [expansion.basis for expansion in expansions if expansion]
     basis = np.hstack([np.empty((len(machine.vectors), 0)), *bases])
     weights = [
         part.coefficients.T[:, :, None] * basis[None, part.vectors] for part in machine.parts
     ]
-    direct = Oracle(problem, machine.decisions, 3e-9 * len(machine.vectors))
+    direct = ModelPredictor(workload, machine.decisions, 3e-9 * len(machine.vectors))
 
     def decide(tile: Tile) -> Floats:
         n_rows, n_blocks, n_lanes = tile.shape
         sums = np.zeros((len(machine.intercepts), basis.shape[1], n_rows))
         if bases:
-            kernel = machine.kernel(problem.X[tile.rows])
+            kernel = machine.kernel(workload.X[tile.rows])
             for part, weight in zip(machine.parts, weights, strict=True):
-                pulse()
+                check_cancelled()
                 sums[part.outputs] += weight.transpose(0, 2, 1) @ kernel[:, part.vectors].T
 
         result = np.zeros((len(sums), n_blocks, n_lanes, n_rows))

@@ -8,10 +8,10 @@ import numpy as np
 
 from permimp.engine.families import linear, rbf
 from permimp.engine.families.decisions import class_sum, first_largest, quick_expit
-from permimp.engine.predictor import Oracle, model_response
+from permimp.engine.predictor import ModelPredictor, model_response
 from permimp.engine.shuffles import LANES
-from permimp.engine.strategy import Answer, Path, Responder, stacked_path
-from permimp.engine.workload import Floats, Problem, Response, dense, kind_of
+from permimp.engine.strategy import Answer, Responder, Strategy, stacked_strategy
+from permimp.engine.workload import Floats, Response, Workload, dense, kind_of
 
 KINDS = {"SVC", "NuSVC", "SVR", "NuSVR"}
 WEIGHT_VALUES = 2**23
@@ -34,50 +34,50 @@ def _machine_of(model: Any) -> Any:
     return model
 
 
-def path_for(problem: Problem) -> Path:
-    fitted = _machine_of(problem.model)
+def strategy_for(workload: Workload) -> Strategy:
+    fitted = _machine_of(workload.model)
     n_vectors = len(fitted.support_)
-    row_seconds = 1e-6 + n_vectors * (10 + problem.X.shape[1] / 3) * 1e-9
-    oracle = Oracle(problem, partial(model_response, problem), row_seconds)
-    if not _has_fast_path(problem, fitted):
-        return stacked_path(oracle)
+    row_seconds = 1e-6 + n_vectors * (10 + workload.X.shape[1] / 3) * 1e-9
+    predictor = ModelPredictor(workload, partial(model_response, workload), row_seconds)
+    if not _has_fast_path(workload, fitted):
+        return stacked_strategy(predictor)
 
     machine = _read(fitted)
     n_outputs = len(machine.intercepts)
     if fitted.kernel == "linear":
-        weights = np.zeros((n_outputs, problem.X.shape[1]))
+        weights = np.zeros((n_outputs, workload.X.shape[1]))
         for part in machine.parts:
             weights[part.outputs] += part.coefficients.T @ machine.vectors[part.vectors]
         sizes = sum(
             np.abs(part.coefficients).sum(axis=1) @ np.abs(machine.vectors[part.vectors])
             for part in machine.parts
         )
-        error = linear.decision_error(problem.X, np.atleast_2d(sizes), machine.intercepts)
-        unshuffled = problem.X @ weights.T + machine.intercepts
-        shuffled = partial(linear.shuffled_decisions, problem, weights, unshuffled)
-        rows, blocks = linear.tile_size(problem, n_outputs)
+        error = linear.decision_error(workload.X, np.atleast_2d(sizes), machine.intercepts)
+        unshuffled = workload.X @ weights.T + machine.intercepts
+        shuffled = partial(linear.shuffled_decisions, workload, weights, unshuffled)
+        rows, blocks = linear.tile_size(workload, n_outputs)
     else:
         error = machine.error()
-        shuffled = partial(rbf.shuffled_decisions, problem, machine)
-        per_block = max(n_vectors * len(machine.parts[0].outputs), len(problem.X)) * TYPICAL_TERMS
-        blocks = max(1, min(len(problem.blocks), 64, WEIGHT_VALUES // per_block))
+        shuffled = partial(rbf.shuffled_decisions, workload, machine)
+        per_block = max(n_vectors * len(machine.parts[0].outputs), len(workload.X)) * TYPICAL_TERMS
+        blocks = max(1, min(len(workload.blocks), 64, WEIGHT_VALUES // per_block))
         by_memory = min(rbf.KERNEL_VALUES // n_vectors, 2**21 // (blocks * LANES * n_outputs))
         rows = min(256, max(16, by_memory))
 
     calibrators = []
-    if fitted is not problem.model:
-        calibrators = problem.model.calibrated_classifiers_[0].calibrators
+    if fitted is not workload.model:
+        calibrators = workload.model.calibrated_classifiers_[0].calibrators
     slope = max((abs(calibrator.a_) for calibrator in calibrators), default=0.0)
     tolerance = 1e-13 + 2 * min(n_outputs, 2) * error * slope
 
     def answer(decisions: Floats) -> Answer:
-        if problem.response is Response.VALUE:
+        if workload.response is Response.VALUE:
             return Answer(decisions[..., 0])
         doubts = np.asarray((np.abs(decisions) <= error).any(axis=-1))
         if not calibrators:
             return Answer(first_largest(_votes(decisions, len(fitted.classes_))).response, doubts)
         probabilities = _calibrated(decisions, calibrators)
-        if problem.response is Response.PROBABILITY:
+        if workload.response is Response.PROBABILITY:
             return Answer(probabilities, doubts if n_outputs > 1 else None)
         if n_outputs == 1:
             probabilities = np.concatenate([1 - probabilities, probabilities], axis=-1)
@@ -88,20 +88,22 @@ def path_for(problem: Problem) -> Path:
         decide = shuffled(part)
         return lambda tile: answer(decide(tile))
 
-    return Path(prepare, rows, blocks, oracle, tolerance=tolerance)
+    return Strategy(prepare, rows, blocks, predictor, tolerance=tolerance)
 
 
-def _has_fast_path(problem: Problem, fitted: Any) -> bool:
+def _has_fast_path(workload: Workload, fitted: Any) -> bool:
     if fitted.kernel not in ("rbf", "linear") or not len(fitted.support_):
         return False
-    if not np.abs(problem.X).max() < 1e100:
+    if not np.abs(workload.X).max() < 1e100:
         return False
-    if fitted is problem.model:
-        return problem.response is not Response.PROBABILITY and not getattr(fitted, "break_ties", 0)
+    if fitted is workload.model:
+        return workload.response is not Response.PROBABILITY and not getattr(
+            fitted, "break_ties", 0
+        )
     return bool(
-        problem.model.calibrated_classifiers_[0].method == "sigmoid"
+        workload.model.calibrated_classifiers_[0].method == "sigmoid"
         and fitted.decision_function_shape == "ovr"
-        and np.array_equal(fitted.classes_, problem.model.classes_)
+        and np.array_equal(fitted.classes_, workload.model.classes_)
     )
 
 

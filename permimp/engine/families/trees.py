@@ -9,9 +9,9 @@ from scipy.special import expit
 
 from permimp.engine.families.decisions import first_largest, softmax
 from permimp.engine.kernels.loading import worth_loading
-from permimp.engine.predictor import Oracle, model_response, scored_classes
-from permimp.engine.strategy import TILE_ROWS, Answer, Path, Responder, stacked_path
-from permimp.engine.workload import Array, Floats, Problem, Response, Tile, kind_of
+from permimp.engine.predictor import ModelPredictor, model_response, scored_classes
+from permimp.engine.strategy import TILE_ROWS, Answer, Responder, Strategy, stacked_strategy
+from permimp.engine.workload import Array, Floats, Response, Tile, Workload, kind_of
 
 SINGLE = {"DecisionTreeClassifier", "DecisionTreeRegressor"}
 FORESTS = {"RandomForestClassifier", "RandomForestRegressor"}
@@ -31,13 +31,13 @@ def serves(model: Any) -> bool:
 
 @dataclass(frozen=True)
 class Ensemble:
-    problem: Problem
+    workload: Workload
     trees: list[Any]
     boosted: bool
 
     def finish(self, sums: Floats) -> Array:
         """scikit-learn's own steps from the sums to the response, in place."""
-        model, response = self.problem.model, self.problem.response
+        model, response = self.workload.model, self.workload.response
         if not self.boosted:
             if response is Response.PROBABILITY:
                 sums = scored_classes(sums)
@@ -61,32 +61,32 @@ class Ensemble:
         return self.finish(sums)
 
 
-def path_for(problem: Problem) -> Path | None:
-    model = problem.model
+def strategy_for(workload: Workload) -> Strategy | None:
+    model = workload.model
     boosted = kind_of(model) in BOOSTED
     members = np.ravel(model.estimators_) if boosted else getattr(model, "estimators_", [model])
-    ensemble = Ensemble(problem, [member.tree_ for member in members], boosted)
-    complete = bool(max(problem.X.max(), -problem.X.min()) <= np.finfo(np.float32).max)
+    ensemble = Ensemble(workload, [member.tree_ for member in members], boosted)
+    complete = bool(max(workload.X.max(), -workload.X.min()) <= np.finfo(np.float32).max)
     if not complete:
-        model_response(problem, problem.X)  # Raises unless the model accepts these blanks.
+        model_response(workload, workload.X)  # Raises unless the model accepts these blanks.
 
     depth = 1 + np.log2(max(tree.node_count for tree in ensemble.trees))
     row_seconds = STEP_SECONDS * len(ensemble.trees) * depth * (0.5 if boosted else 1)
-    seconds = row_seconds * problem.distinct_cells()
-    if complete and worth_loading("tree_kernel", seconds, problem.expected_calls):
-        path = _kernel_path(ensemble)
-        if path:
-            return path
-    respond = partial(model_response, problem) if boosted else ensemble.predict_forest
-    return stacked_path(Oracle(problem, respond, row_seconds))
+    seconds = row_seconds * workload.distinct_cells()
+    if complete and worth_loading("tree_kernel", seconds, workload.expected_calls):
+        strategy = _kernel_strategy(ensemble)
+        if strategy:
+            return strategy
+    respond = partial(model_response, workload) if boosted else ensemble.predict_forest
+    return stacked_strategy(ModelPredictor(workload, respond, row_seconds))
 
 
-def _kernel_path(ensemble: Ensemble) -> Path | None:
+def _kernel_strategy(ensemble: Ensemble) -> Strategy | None:
     from permimp.engine.kernels.flat_trees import flatten
     from permimp.engine.kernels.tree_kernel import leaf_sums
 
-    problem, model, trees = ensemble.problem, ensemble.problem.model, ensemble.trees
-    X = problem.X.astype(np.float32, order="C")
+    workload, model, trees = ensemble.workload, ensemble.workload.model, ensemble.trees
+    X = workload.X.astype(np.float32, order="C")
     if ensemble.boosted:
         start, rate = model._raw_predict_init(X[:1])[0], float(model.learning_rate)
         outputs = list(range(len(start))) * len(model.estimators_)
@@ -96,7 +96,7 @@ def _kernel_path(ensemble: Ensemble) -> Path | None:
         expected = model._raw_predict(X[:n_rows])
         for factor, scale in ((rate, 1.0), (1.0, rate)):
             flat = flatten(trees, outputs, factor)
-            found = leaf_sums(flat, X, problem.members[:1], sample, start, scale)
+            found = leaf_sums(flat, X, workload.members[:1], sample, start, scale)
             if np.array_equal(found[:, 0, 0], expected):
                 break
         else:
@@ -106,8 +106,8 @@ def _kernel_path(ensemble: Ensemble) -> Path | None:
         start, scale = np.zeros(trees[0].max_n_classes), 1.0
 
     def prepare(blocks: slice) -> Responder:
-        members = problem.members[blocks]
+        members = workload.members[blocks]
         return lambda tile: Answer(ensemble.finish(leaf_sums(flat, X, members, tile, start, scale)))
 
     # The second limit keeps a tile of a very large ensemble short enough to cancel.
-    return Path(prepare, TILE_ROWS, min(512 // len(start), 2**18 // len(trees)))
+    return Strategy(prepare, TILE_ROWS, min(512 // len(start), 2**18 // len(trees)))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from permimp.engine.kernels.lanes import aligned, kernel
-from permimp.engine.workers import pulse
+from permimp.engine.workers import check_cancelled
 from permimp.engine.workload import Array, Floats
 
 FEATURE, THRESHOLD, LEFT, RIGHT = range(4)
@@ -37,7 +37,7 @@ def flatten(trees: list[Any], first_outputs: list[int], factor: float) -> FlatTr
     flat = FlatTrees(roots, nodes, nodes.view(np.float32), outputs, values)
     used = (0, 0)
     for index, (tree, output) in enumerate(zip(trees, first_outputs, strict=True)):
-        pulse()
+        check_cancelled()
         state, codes = tree.__getstate__(), np.empty(tree.node_count, np.int32)
         used = _append(flat, used, state["nodes"], state["values"][:, 0], output, factor, codes)
         roots[index] = codes[0]

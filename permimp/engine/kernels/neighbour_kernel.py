@@ -39,7 +39,7 @@ NEAR = 1e-290
 """Keeps a tagged distance of zero a normal number."""
 BATCH = 4
 """Rows that share each read of the training table."""
-ROUNDING = 1e-13
+DISTANCE_ERROR = 1e-13
 """A generous bound on the error of a distance, relative to the rows' own lengths."""
 
 
@@ -280,7 +280,7 @@ def _shuffled(
 @inlined
 def _tally(training: Training, search: _Search, totals: Floats, ties: Array) -> None:
     """`search.donated` starts with the lanes' lengths, which the rounding grows with."""
-    k, rounding = training.k, ROUNDING * max(1.0, len(training.columns) / 50)
+    k, rounding = training.k, DISTANCE_ERROR * max(1.0, len(training.columns) / 50)
     for lane in range(len(ties)):
         runner_up, noise = search.best[k, lane], rounding * search.donated[0, lane] + NEAR
         error = noise + (rounding + search.room * 2.0**-50) * runner_up
