@@ -16,6 +16,10 @@ def areas(probabilities: Floats, positive: Flags, tolerance: float) -> tuple[Flo
 
     `probabilities` has the shape (lines, rows). Non-negative floats sort like their bits and
     leave one bit free, so the label travels with its value through a plain sort.
+
+    >>> lines = np.array([[0.1, 0.2, 0.8, 0.9], [0.1, 0.8, 0.2, 0.9], [0.5, 0.5, 0.5, 0.5]])
+    >>> areas(lines, np.array([False, False, True, True]), tolerance=0.0)[0]
+    array([1.  , 0.75, 0.5 ])
     """
     keys = np.left_shift(probabilities.view(np.uint64), np.uint64(1), order="C")
     keys |= positive
@@ -46,7 +50,14 @@ def _positions(keys: Array) -> Floats:
 
 
 def near_ties(probabilities: Floats, positive: Flags, tolerance: float) -> tuple[Indices, ...]:
-    """The line, row and run of each value in a run of near ties that holds both labels."""
+    """The line, row and run of each value in a run of near ties that holds both labels.
+
+    A *run* is a stretch of a sorted line in which no step exceeds the relative tolerance.
+
+    >>> line = np.array([[0.5, 0.9, 0.5 + 1e-15]])
+    >>> near_ties(line, np.array([True, True, False]), tolerance=1e-12)
+    (array([0, 0]), array([0, 2]), array([0, 0]))
+    """
     order = np.argsort(probabilities, axis=1)
     ordered = np.take_along_axis(probabilities, order, axis=1)
     apart = np.diff(ordered, axis=1, prepend=-1.0) > tolerance * ordered
@@ -62,7 +73,11 @@ def near_ties(probabilities: Floats, positive: Flags, tolerance: float) -> tuple
 def settle(
     estimates: Floats, cells: CellList, runs: Indices, output: int, predictor: ModelPredictor
 ) -> Floats:
-    """Values for near ties that are ordered as the model's own are."""
+    """Values for near ties that are ordered as the model's own are.
+
+    `estimates`, `cells` and `runs` have one entry per tie, in the order that `near_ties` gives.
+    `output` is the class whose probabilities they are.
+    """
     starts = np.searchsorted(runs, runs)
     unlike = np.full(len(cells), predictor.rounds_by_position)
     for start in range(0, len(cells), predictor.stack_rows):

@@ -1,17 +1,19 @@
 """Permutation importance of blocks of columns."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import is_classifier
 
 from permimp.engine.families.choice import choose_strategy, family_of
+from permimp.engine.general import scores_by_scikit_learn
+from permimp.engine.predictor import UnusualResponse
 from permimp.engine.schedule import Schedule
-from permimp.engine.scoring import RESPONSES, additive_scorers
-from permimp.engine.shuffles import RandomState, donor_batches
+from permimp.engine.scoring import FAST_SCORERS, FastScorer, RankScorer, suits
+from permimp.engine.shuffles import RandomState, donor_batches, draw_seed
 from permimp.engine.workers import Workers
 from permimp.engine.workload import Array, Floats, InputFormat, Response, Workload
 
@@ -40,14 +42,34 @@ def block_importances(
 ) -> Importances:
     """Score a fitted model with each block of columns shuffled, as scikit-learn would.
 
-    The columns of a block move together; blocks may overlap. `expected_calls` is the number of
-    like calls in the caller's run, which decides whether loading numba pays. `on_progress`
-    gets the fraction done, on any thread, and may raise to cancel. Several threads may call
-    this at once.
+    Any fitted estimator and any of scikit-learn's scorer names will do. Those that
+    `families` and `scoring` know are quick. Several threads may call this at once.
+
+    Args:
+        X: Shape (rows, columns), read as float64.
+        y: Shape (rows,).
+        blocks: Positions of columns that move together. Blocks may overlap, or be empty.
+        jobs: The number of threads. It changes no bit of the result.
+        expected_calls: The number of like calls in the caller's run, which decides whether
+            loading numba pays.
+        on_progress: Gets the fraction done, on any thread, and may raise to cancel.
+        input_format: For a model that is not to be given plain float64 arrays.
+
+    A model that reads only the first of three columns:
+
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> X = np.array([[0, 7, 1], [1, 7, 1], [0, 7, 2], [1, 7, 2]])
+    >>> y = X[:, 0]
+    >>> model = DecisionTreeClassifier().fit(X, y)
+    >>> found = block_importances(
+    ...     model, X, y, blocks=[[0], [1, 2]], scoring="accuracy", n_repeats=3, random_state=0
+    ... )
+    >>> found.baseline, found.values.shape
+    (1.0, (2, 3))
+    >>> found.values.any(axis=1)
+    array([ True, False])
     """
     X, y = np.asarray(X, np.float64), np.asarray(y)
-    if scoring not in RESPONSES:
-        raise ValueError(f"scoring must be one of {', '.join(RESPONSES)}; got {scoring!r}.")
     if X.ndim != 2 or y.shape != (len(X),) or len(X) < 2:
         raise ValueError(f"Need two rows or more, each with a target; got {X.shape}, {y.shape}.")
     if X.shape[1] != getattr(model, "n_features_in_", X.shape[1]):
@@ -55,38 +77,65 @@ def block_importances(
     if n_repeats < 1 or not any(len(block) for block in blocks):
         raise ValueError("Need a repeat, and a column to shuffle.")
 
-    response = RESPONSES[scoring]
-    y, n_classes = _coded_truth(model, y, response)
-    scorer = additive_scorers(n_classes).get(scoring)
     every_column = np.arange(X.shape[1])
     columns = [every_column[sorted(set(block))] for block in blocks if len(block)]
-    workload = Workload(
-        model, X, y, columns, response, n_repeats, expected_calls, input_format or InputFormat()
-    )
-
+    input_format = input_format or InputFormat()
+    seed = draw_seed(random_state)
     # An unknown model may not bear calls from several threads.
-    workers = Workers(jobs if family_of(model) else 1, on_progress)
-    with workers.running():
-        strategy = choose_strategy(workload)
-        batches = [
-            Schedule(workload, scorer, donors, workers).run(strategy)
-            for donors in donor_batches(len(X), n_repeats, random_state)
-        ]
-    values = np.zeros((len(blocks), n_repeats))
-    filled = [len(block) > 0 for block in blocks]
-    values[filled] = np.hstack([scores[:, :1] - scores[:, 1:] for scores in batches])
+    threads = jobs if family_of(model) else 1
+
+    scorer = FAST_SCORERS.get(scoring)
+    if scorer and suits(scorer, model):
+        truth, n_classes = _coded_truth(model, y, scorer)
+        workload = Workload(
+            model=model,
+            X=X,
+            y=truth,
+            n_classes=n_classes,
+            blocks=columns,
+            response=scorer.response,
+            n_repeats=n_repeats,
+            expected_calls=expected_calls,
+            input_format=input_format,
+        )
+        with suppress(UnusualResponse), Workers(threads, on_progress).running() as workers:
+            strategy = choose_strategy(workload)
+            scores = [
+                Schedule(workload, scorer, donors, workers).run(strategy)
+                for donors in donor_batches(len(X), n_repeats, seed)
+            ]
+            return _drops(scores, blocks)
+
+    with Workers(threads, on_progress).running() as workers:
+        scores = scores_by_scikit_learn(
+            model,
+            X,
+            y,
+            blocks=columns,
+            scoring=scoring,
+            batches=donor_batches(len(X), n_repeats, seed),
+            n_repeats=n_repeats,
+            input_format=input_format,
+            workers=workers,
+        )
+        return _drops(scores, blocks)
+
+
+def _drops(batches: list[Floats], blocks: Sequence[Sequence[int]]) -> Importances:
+    """From each batch's scores, shape (blocks that are not empty, lanes)."""
+    drops = np.hstack([scores[:, :1] - scores[:, 1:] for scores in batches])
+    values = np.zeros((len(blocks), drops.shape[1]))
+    values[[len(block) > 0 for block in blocks]] = drops
     return Importances(float(batches[0][0, 0]), values)
 
 
-def _coded_truth(model: Any, y: Array, response: Response) -> tuple[Array, int]:
+def _coded_truth(model: Any, y: Array, scorer: FastScorer) -> tuple[Array, int]:
     """Labels become positions in `classes_`; those that the model never saw come after."""
-    if response is Response.VALUE:
+    if scorer.response is Response.VALUE:
         return y.astype(np.float64), 0
-    if not is_classifier(model):
-        raise ValueError("This scorer needs a classifier.")
     labels, kinds = np.unique(y, return_inverse=True)
     codes = {label: code for code, label in enumerate(model.classes_.tolist())}
-    if response is Response.PROBABILITY and (set(labels.tolist()) != set(codes) or len(codes) < 2):
+    if isinstance(scorer, RankScorer) and (set(labels.tolist()) != set(codes) or len(codes) < 2):
         raise ValueError("AUC needs the model's classes, two or more, in the test rows.")
     found = [codes.setdefault(label, len(codes)) for label in labels.tolist()]
     return np.array(found, np.min_scalar_type(len(codes)))[kinds], len(codes)

@@ -4,10 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.base import is_classifier
 
 from permimp.engine.workers import check_cancelled, one_openmp_thread
-from permimp.engine.workload import Array, CellList, Floats, Response, Workload, slices
+from permimp.engine.workload import (
+    Array,
+    CellList,
+    Floats,
+    Response,
+    Workload,
+    slices,
+    with_feature_names,
+)
 
 STACK_VALUES = 2**20
 STACK_SECONDS = 0.1
@@ -15,27 +22,34 @@ BLAS_ROWS = 4
 """BLAS multiplies rows in fours, and rounds the rows left over differently."""
 
 
-def model_response(workload: Workload, X: Floats) -> Array:
-    """Call the model as the scorer would."""
-    model, rows = workload.model, workload.input_format.convert(X)
-    if hasattr(model, "feature_names_in_"):
-        import pandas as pd
+class UnusualResponse(Exception):
+    """The model gave answers that the fast scorers would not treat as scikit-learn's do."""
 
-        rows = pd.DataFrame(rows, columns=model.feature_names_in_, copy=False)
+
+def model_response(workload: Workload, X: Floats) -> Array:
+    """Call the model as the scorer would. Shape (rows,), or (rows, classes) for probabilities."""
+    model = workload.model
+    rows = with_feature_names(model, workload.input_format.convert(X))
     with one_openmp_thread():
         if workload.response is Response.PROBABILITY:
             probabilities = np.asarray(model.predict_proba(rows), np.float64)
             if not probabilities.min() >= 0:
-                raise ValueError("The model's probabilities are negative or not numbers.")
+                raise UnusualResponse("Probabilities are negative or not numbers.")
             return scored_classes(probabilities)
         predicted = np.asarray(model.predict(rows)).reshape(len(X))
-    if workload.response is Response.LABEL and is_classifier(model):
-        order = np.argsort(model.classes_)
-        return np.asarray(order[np.searchsorted(model.classes_, predicted, sorter=order)])
+    if workload.response is Response.LABEL:
+        # `suits` has seen to it that the classes are sorted.
+        positions = np.searchsorted(model.classes_, predicted)
+        if not np.array_equal(model.classes_.take(positions, mode="clip"), predicted):
+            raise UnusualResponse("A label is not among the model's classes.")
+        return np.asarray(positions)
+    if predicted.dtype.kind == "f" and predicted.dtype != np.float64:
+        raise UnusualResponse("scikit-learn may score these values in single precision.")
     return predicted
 
 
 def scored_classes(probabilities: Array) -> Array:
+    """Of two classes, on the last axis, only the second is scored."""
     return probabilities[..., 1:] if probabilities.shape[-1] == 2 else probabilities
 
 
@@ -45,18 +59,25 @@ class ModelPredictor:
 
     workload: Workload
     respond: Callable[[Floats], Array]
+    """From (rows, columns) to each row's response."""
     row_seconds: float
     """The rough cost of one prediction."""
     rounds_by_position: bool = False
+    """Whether the last rows of a call may get other answers: see `BLAS_ROWS`."""
 
     @property
     def stack_rows(self) -> int:
+        """How many cells go into one call."""
         by_memory = STACK_VALUES // self.workload.X.shape[1]
         return max(BLAS_ROWS, min(by_memory, int(STACK_SECONDS / self.row_seconds)))
 
     def ask(self, cells: CellList) -> Array:
-        """Predict each distinct cell once: a rating has few values, however often it moves."""
+        """The response of each cell, shape (cells,) or (cells, classes).
+
+        Each distinct cell is predicted once: a rating has few values, however often it moves.
+        """
         n_rows, n_blocks = self.workload.levels.shape
+        # Cells share a key if they are the same row, unchanged or changed in the same way.
         level = self.workload.levels[cells.donors, cells.blocks]
         changed = level != self.workload.levels[cells.rows, cells.blocks]
         change = changed * (1 + cells.blocks * n_rows + level)

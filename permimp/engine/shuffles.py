@@ -14,16 +14,21 @@ LANES = 32
 """Versions of a row that are handled together: the unshuffled one, then up to 31 repeats."""
 
 
-def donor_batches(
-    n_rows: int, n_repeats: int, random_state: RandomState
-) -> Iterator[NDArray[np.intp]]:
+def draw_seed(random_state: RandomState) -> int:
+    """The one number that scikit-learn takes from the caller's generator."""
+    return int(check_random_state(random_state).randint(np.iinfo(np.int32).max + 1))
+
+
+def donor_batches(n_rows: int, n_repeats: int, seed: int) -> Iterator[NDArray[np.intp]]:
     """Yield (rows, lanes) matrices that name the row whose value each row receives.
 
     scikit-learn restarts one seed for every column, so one matrix serves them all. It shuffles
     the already shuffled column, so the orders compose. Lane 0 is always the row itself: a score
     and its baseline then share every rounding, and a shuffle without effect gives exactly zero.
+
+    >>> [donors.shape for donors in donor_batches(n_rows=4, n_repeats=40, seed=0)]
+    [(4, 32), (4, 10)]
     """
-    seed = check_random_state(random_state).randint(np.iinfo(np.int32).max + 1)
     generator = np.random.RandomState(seed)
     step = np.arange(n_rows)
     current = np.arange(n_rows)

@@ -11,12 +11,15 @@ from permimp.engine.shuffles import LANES
 from permimp.engine.workload import Array, Floats, Tile
 
 TILE_ROWS = 128
-"""Errors are added tile by tile, so paths that stand in for each other cut the rows alike."""
+"""Errors are added tile by tile, so strategies that replace each other cut the rows alike."""
 
 
 @dataclass(frozen=True)
 class Answer:
+    """The predictions for one tile."""
+
     response: Array
+    """Shape (rows, blocks, lanes), then classes for probabilities."""
     doubts: NDArray[np.bool_] | None = None
     """CellList in which rounding or a tie could make the model itself answer otherwise."""
 
@@ -26,6 +29,9 @@ Responder = Callable[[Tile], Answer]
 
 @dataclass(frozen=True)
 class Strategy:
+    """A way to predict tiles for one workload, with the size of tile that suits it."""
+
+    name: str
     prepare: Callable[[slice], Responder]
     """Does the work that the tiles of some blocks share."""
     tile_rows: int
@@ -35,13 +41,15 @@ class Strategy:
     whole: Callable[[Floats], Array] | None = None
     """Predicts such a line as the model does, to the bit, but without its input checks."""
     tolerance: float = 0.0
-    """Probabilities closer than this, relatively, may be in the wrong order."""
+    """A bound on the error of a response: absolute for values, relative for probabilities."""
     gives_residuals: bool = False
     """The truth is already subtracted from the values."""
+    rounds_by_position: bool = False
+    """The table's last rows are answered as the last rows of a call are: see `BLAS_ROWS`."""
 
 
 def stacked_strategy(predictor: ModelPredictor) -> Strategy:
-    """The general strategy: the model predicts every distinct cell."""
+    """The model predicts every distinct cell, many in one call. It must treat rows separately."""
 
     def respond(tile: Tile) -> Answer:
         response = predictor.ask(tile.cells(np.ones(tile.shape, bool)))
@@ -49,4 +57,10 @@ def stacked_strategy(predictor: ModelPredictor) -> Strategy:
 
     n_lanes = min(predictor.workload.n_repeats + 1, LANES)
     cells = min(max(4 * predictor.stack_rows, 2**13), 2**16)
-    return Strategy(lambda _: respond, TILE_ROWS, cells // (TILE_ROWS * n_lanes))
+    return Strategy(
+        "stacked",
+        lambda _: respond,
+        tile_rows=TILE_ROWS,
+        tile_blocks=cells // (TILE_ROWS * n_lanes),
+        rounds_by_position=predictor.rounds_by_position,
+    )

@@ -86,13 +86,14 @@ class Workers:
         self._failure: BaseException | None = None
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self) -> Iterator["Workers"]:
+        """Holds the thread limits, and reports the end. An instance runs only once."""
         token = _WORKERS.set(self)
         # scikit-learn swaps the warning filters in every call; overlapping calls leave strays.
         filters = warnings.catch_warnings() if self._pool else nullcontext()
         with one_thread(), filters:
             try:
-                yield
+                yield self
             except BaseException as failure:
                 self._failure = failure
                 raise
@@ -127,6 +128,7 @@ class Workers:
         return pool.map(run, items) if pool else map(run, items)
 
     def advance(self, share: float) -> None:
+        """Count a share of the call as done, report it, and raise if the call has been stopped."""
         with self._lock:
             if self._failure:
                 raise self._failure
@@ -140,9 +142,10 @@ class Workers:
                     raise
 
 
-_WORKERS: ContextVar[Workers] = ContextVar("workers")
+_WORKERS: ContextVar[Workers | None] = ContextVar("workers", default=None)
 
 
 def check_cancelled() -> None:
     """Give the caller a chance to cancel from within a long task."""
-    _WORKERS.get().advance(0.0)
+    if workers := _WORKERS.get():
+        workers.advance(0.0)

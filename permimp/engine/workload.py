@@ -1,8 +1,14 @@
 """What is asked of the engine, and the pieces in which it is answered.
 
-A *cell* is one row with one block of columns taken from a donor row. Arrays of cells have the
-axes (rows, blocks, lanes), then classes or outputs where needed, in any memory order.
-A *line* is all the rows of one block and lane: what one score is computed from.
+- A *block* is a set of columns that are shuffled together.
+- A row's *donor* is the row from which a shuffle brings it the block's values.
+- A *lane* is one version of the table: lane 0 is unshuffled, and each other lane is one repeat.
+- A *cell* is one row in one lane, with one block taken from its donor: one prediction.
+- A *line* is all the rows of one block and lane: what one score is computed from.
+- A *tile* is a box of cells that are predicted together.
+
+Arrays of cells have the axes (rows, blocks, lanes), then classes or outputs where needed, in any
+memory order.
 """
 
 from collections.abc import Sequence
@@ -46,11 +52,17 @@ class InputFormat:
 
 @dataclass(frozen=True)
 class Workload:
+    """All that a strategy may know about one call."""
+
     model: Any
     X: Floats
+    """Shape (rows, columns). It is the caller's, and is never written to."""
     y: Array
     """Floats, or labels coded as in `Response.LABEL`."""
+    n_classes: int
+    """The number of such codes; zero for floats."""
     blocks: Sequence[Indices]
+    """The columns of each block. None is empty."""
     response: Response
     n_repeats: int
     expected_calls: int
@@ -58,21 +70,21 @@ class Workload:
 
     @cached_property
     def members(self) -> NDArray[np.bool_]:
-        """Whether each block holds each column."""
+        """Shape (blocks, columns): whether the block holds the column."""
         members = np.zeros((len(self.blocks), self.X.shape[1]), bool)
         for member, block in zip(members, self.blocks, strict=True):
             member[block] = True
         return members
 
     def distinct_cells(self) -> int:
-        """Roughly how many predictions the general path would make."""
+        """Roughly how many predictions a `ModelPredictor` would make."""
         sample = np.sort(self.X[:: 1 + len(self.X) // 128], axis=0)
         others = np.count_nonzero(sample[1:] != sample[:-1], axis=0)
         return len(self.X) * int(np.minimum(self.members @ others, self.n_repeats).sum())
 
     @cached_property
     def levels(self) -> Indices:
-        """Per row and block, a code shared by the rows that hold the same values there."""
+        """Shape (rows, blocks): a code shared by the rows that hold the same values there."""
         levels = np.empty((len(self.X), len(self.blocks)), np.intp)
         for index, block in enumerate(self.blocks):
             check_cancelled()
@@ -82,7 +94,7 @@ class Workload:
 
 @dataclass(frozen=True)
 class CellList:
-    """A list of cells."""
+    """Some cells, as three arrays of one length: each one's row, block and donor."""
 
     rows: Indices
     blocks: Indices
@@ -95,7 +107,7 @@ class CellList:
         return CellList(self.rows[which], self.blocks[which], self.donors[which])
 
     def inputs(self, workload: Workload) -> Floats:
-        """The shuffled rows themselves."""
+        """The shuffled rows themselves, shape (cells, columns)."""
         return np.where(
             workload.members[self.blocks], workload.X[self.donors], workload.X[self.rows]
         )
@@ -103,7 +115,16 @@ class CellList:
 
 @dataclass(frozen=True)
 class Tile:
-    """A box of cells, small enough for memory and for a prompt cancel."""
+    """A box of cells, small enough for memory and for a prompt cancel.
+
+    Rows 2 and 3 under block 1, unshuffled and in one repeat that swaps them:
+
+    >>> tile = Tile(slice(2, 4), slice(1, 2), donors=np.array([[2, 3], [3, 2]]))
+    >>> tile.shape
+    (2, 1, 2)
+    >>> tile.cells(np.ones(tile.shape, bool)).donors
+    array([2, 3, 3, 2])
+    """
 
     rows: slice
     blocks: slice
@@ -115,6 +136,7 @@ class Tile:
         return len(self.donors), self.blocks.stop - self.blocks.start, self.donors.shape[1]
 
     def cells(self, chosen: NDArray[np.bool_]) -> CellList:
+        """The cells that are marked in an array of the tile's shape."""
         rows, blocks, lanes = np.nonzero(chosen)
         return CellList(
             rows + self.rows.start, blocks + self.blocks.start, self.donors[rows, lanes]
@@ -122,7 +144,11 @@ class Tile:
 
 
 def distinct_rows(values: Floats) -> tuple[Indices, Indices]:
-    """The first of each kind of row, and every row's kind."""
+    """The position of the first of each kind of row, and every row's kind.
+
+    >>> distinct_rows(np.array([[5.0], [3.0], [5.0]]))
+    (array([1, 0]), array([1, 0, 1]))
+    """
     if values.shape[1] == 1:
         keys = values[:, 0]
     else:
@@ -135,6 +161,9 @@ def slices(length: int, most: int) -> list[slice]:
     """Cut a range into nearly equal parts of about `most` items, and at least one.
 
     Long parts are whole cache lines of floats.
+
+    >>> [(part.start, part.stop) for part in slices(10, 4)]
+    [(0, 3), (3, 6), (6, 10)]
     """
     parts, unit = -(-length // max(1, most)), 8 if most >= 64 else 1
     starts = [length * part // parts // unit * unit for part in range(parts)]
@@ -142,13 +171,28 @@ def slices(length: int, most: int) -> list[slice]:
 
 
 def dense(matrix: Any) -> Array:
+    """An array, from an array or a sparse matrix."""
     return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix)
+
+
+def with_feature_names(model: Any, rows: Any) -> Any:
+    """A model that was fitted on a frame expects one."""
+    if not hasattr(model, "feature_names_in_"):
+        return rows
+    import pandas as pd
+
+    return pd.DataFrame(rows, columns=model.feature_names_in_, copy=False)
 
 
 def kind_of(estimator: Any) -> str | None:
     """The name of one of scikit-learn's own classes, without importing the others.
 
     A subclass has no kind, nor has an instance with a replaced method: it may do anything.
+
+    >>> from sklearn.linear_model import Ridge
+    >>> class Mine(Ridge): ...
+    >>> kind_of(Ridge()), kind_of(Mine())
+    ('Ridge', None)
     """
     kind = type(estimator)
     if not kind.__module__.startswith("sklearn.") or ".tests." in kind.__module__:

@@ -1,5 +1,6 @@
 import pytest
 
+from permimp.engine import spot_check
 from permimp.engine.families import neighbours, trees
 
 
@@ -13,3 +14,8 @@ def use_kernels(monkeypatch):
         monkeypatch.setattr(neighbours, "LOAD_SECONDS", 0 if on else float("inf"))
 
     return switch
+
+
+@pytest.fixture(autouse=True)
+def _nothing_checked_yet(monkeypatch):
+    monkeypatch.setattr(spot_check, "_passed", set())

@@ -1,5 +1,7 @@
 """Test tables and models, and scikit-learn's answers for them on one thread."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose
@@ -9,6 +11,8 @@ from sklearn.metrics import get_scorer
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.tables import MAKERS
+from permimp.engine import spot_check
+from permimp.engine.families import choice
 from permimp.engine.importance import block_importances
 from permimp.engine.workers import _pools
 
@@ -93,12 +97,22 @@ def assert_close(found, wanted):
 
 
 def assert_exact(use_kernels, model, X, y, blocks, scoring, n_repeats=3):
-    """Equal to scikit-learn with and without the kernels, and X is left alone."""
+    """Equal to scikit-learn with and without the kernels, and X is left alone.
+
+    The spot check has to pass, or it would hide a wrong strategy behind the model's answers.
+    """
     baseline, values = expected(model, X, y, blocks, scoring, n_repeats)
     X = X.view()
     X.flags.writeable = False
+
+    def must_agree(strategy, workload):
+        spot_check._passed.clear()
+        assert spot_check.agrees_with_model(strategy, workload)
+        return True
+
     for on in (True, False):
         use_kernels(on)
-        found = measure(model, X, y, blocks, scoring, n_repeats)
+        with patch.object(choice, "agrees_with_model", must_agree):
+            found = measure(model, X, y, blocks, scoring, n_repeats)
         assert_close(found.baseline, baseline)
         assert_close(found.values, values)

@@ -84,7 +84,7 @@ def test_concurrent_calls_agree_and_leave_the_process_as_it_was(use_kernels):
     assert threadpool_info() == pools
 
 
-@pytest.mark.parametrize("scoring", ["accuracy", AUC])
+@pytest.mark.parametrize("scoring", ["accuracy", AUC, "matthews_corrcoef"])
 @pytest.mark.parametrize("model", [make_model("forest", AUC), GaussianNB()], ids=["tiles", "lines"])
 def test_progress_rises_to_one(monkeypatch, model, scoring):
     monkeypatch.setattr(workers, "REPORT_SECONDS", 0)
@@ -99,8 +99,10 @@ def test_progress_rises_to_one(monkeypatch, model, scoring):
 
 @pytest.mark.parametrize("jobs", [1, 3])
 @pytest.mark.parametrize("stop", [KeyboardInterrupt, LookupError])
-@pytest.mark.parametrize("family", FAMILIES)
-def test_a_raising_callback_cancels_at_once(monkeypatch, family, stop, jobs):
+@pytest.mark.parametrize(
+    ("family", "scoring"), [*((family, "r2") for family in FAMILIES), ("linear", "neg_max_error")]
+)
+def test_a_raising_callback_cancels_at_once(monkeypatch, family, scoring, stop, jobs):
     monkeypatch.setattr(workers, "REPORT_SECONDS", 0)
     model = make_model(family, "r2")
     case = make_case(model, "continuous", "r2", test_rows=1500)
@@ -112,7 +114,7 @@ def test_a_raising_callback_cancels_at_once(monkeypatch, family, stop, jobs):
             raise stop
 
     with pytest.raises(stop):
-        measure(model, *case, "r2", 10**6, jobs=jobs, on_progress=cancel)
+        measure(model, *case, scoring, 10**6, jobs=jobs, on_progress=cancel)
     assert len(started) == 1
 
 
@@ -137,8 +139,8 @@ X, LABELS = np.arange(12.0).reshape(6, 2), np.array([0, 1, 0, 1, 1, 0])
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"scoring": "f2"}, "one of"),
-        ({"scoring": "accuracy"}, "needs a classifier"),
+        ({"scoring": "f2"}, "not a valid scoring value"),
+        ({"scoring": "accuracy"}, "continuous"),
         ({"y": LABELS[:5]}, "each with a target"),
         ({"X": X[:, :1]}, "has 2 columns"),
         ({"X": X * np.nan}, "NaN"),

@@ -28,11 +28,10 @@ def refuse(self):
 numba.core.caching._CacheLocator.ensure_cache_path = refuse
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
-from permimp.engine import workers
+from permimp.engine.internals import fitted_trees
 from permimp.engine.kernels import flat_trees
-tree = DecisionTreeRegressor().fit([[0], [1]], [3, 4]).tree_
-with workers.Workers(1, None).running():
-    print(flat_trees.flatten([tree], [0], 2.0).values.tolist())
+fitted = fitted_trees([DecisionTreeRegressor().fit([[0], [1]], [3, 4])])
+print(flat_trees.flatten(fitted, [0], 2.0).values.tolist())
 """
 
 

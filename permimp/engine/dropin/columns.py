@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from permimp.engine.internals import one_hot_widths, part_inputs
 from permimp.engine.workload import Indices, kind_of
 
 ONE_TO_ONE = {
@@ -26,7 +27,15 @@ def split_pipeline(estimator: Any) -> tuple[list[Any], Any]:
 
 
 def trace(steps: list[Any], sources: Indices) -> Indices | None:
-    """The source of each column after the steps, or None if a step may mix columns."""
+    """The source of each column after the steps, or None if a step may mix columns.
+
+    `sources` has the source of each column before them. Here two columns become five:
+
+    >>> from sklearn.preprocessing import OneHotEncoder
+    >>> encoder = OneHotEncoder().fit([["a", "x"], ["b", "y"], ["c", "y"]])
+    >>> trace([encoder], np.arange(2))
+    array([0, 0, 0, 1, 1])
+    """
     for step in steps:
         if _passes(step):
             continue
@@ -56,7 +65,7 @@ def _trace_step(step: Any, sources: Indices) -> Indices | None:
     if kind in SELECTORS:
         return np.asarray(sources[step.get_support()])
     if kind == "OneHotEncoder":
-        return np.repeat(sources, step._n_features_outs)
+        return np.repeat(sources, one_hot_widths(step))
     if kind == "SimpleImputer":
         return _trace_imputer(step, sources)
     if kind == "ColumnTransformer":
@@ -78,7 +87,7 @@ def _trace_parts(transformer: Any, sources: Indices) -> Indices | None:
     for name, step, _ in transformer.transformers_:
         span = transformer.output_indices_[name]
         if span.stop > span.start:
-            part = trace([step], sources[transformer._transformer_to_input_indices[name]])
+            part = trace([step], sources[part_inputs(transformer, name)])
             if part is None or len(part) != span.stop - span.start:
                 return None
             parts.append(part)

@@ -16,8 +16,9 @@ from sklearn.utils import Bunch, check_array, check_random_state
 from permimp.engine.dropin.columns import split_pipeline, trace
 from permimp.engine.families.choice import family_of
 from permimp.engine.importance import block_importances
-from permimp.engine.scoring import AUC, RESPONSES
-from permimp.engine.workload import Array, Floats, Indices, InputFormat, Response, dense
+from permimp.engine.internals import InternalsChanged
+from permimp.engine.scoring import FAST_SCORERS, RankScorer, suits
+from permimp.engine.workload import Array, Floats, Indices, InputFormat, dense
 
 LARGEST_DENSE_COPY = 2**26
 
@@ -133,7 +134,7 @@ def _recognise(estimator: Any, X: Any, y: Any, scoring: Any) -> _Call | None:
         if sources is None or not _scorers_fit(scorings, model, y):
             return None
         table = _transformed(steps, X)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, InternalsChanged):
         return None
 
     if not table.shape[1] == len(sources) == model.n_features_in_:
@@ -161,18 +162,20 @@ def _columns_match(first: Any, X: Any) -> bool:
 
 
 def _scorers_fit(scorings: list[Any], model: Any, y: Array) -> bool:
-    known = all(isinstance(name, str) and name in RESPONSES for name in scorings)
+    """Whether all are fast scorers, and scikit-learn would take this model and truth for them."""
+    known = all(isinstance(name, str) and name in FAST_SCORERS for name in scorings)
     if not (known and len(set(scorings)) == len(scorings) > 0 and len(y) > 1):
         return False
-    if any((RESPONSES[name] is Response.VALUE) == is_classifier(model) for name in scorings):
+    scorers = [FAST_SCORERS[name] for name in scorings]
+    if not all(suits(scorer, model) for scorer in scorers):
         return False
     if not is_classifier(model):
         return y.dtype.kind in "fiub" and bool(np.isfinite(y).all())
     labels, classes = set(y.tolist()), set(model.classes_.tolist())
     if y.dtype == object and not all(isinstance(label, str) for label in labels):
         return False
-    if AUC in scorings:
-        return hasattr(model, "predict_proba") and labels == classes and len(labels) > 1
+    if any(isinstance(scorer, RankScorer) for scorer in scorers):
+        return labels == classes and len(labels) > 1
     return labels <= classes
 
 

@@ -1,31 +1,38 @@
 """Which strategy serves which model."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from sklearn.base import is_classifier
-
 from permimp.engine.families import linear, neighbours, svm, trees
+from permimp.engine.internals import InternalsChanged
+from permimp.engine.spot_check import agrees_with_model
 from permimp.engine.strategy import Strategy
-from permimp.engine.workload import Response, Workload, kind_of
+from permimp.engine.workload import Workload, kind_of
 
-Family = Callable[[Workload], Strategy | None]
+FAMILIES = (trees, linear, svm, neighbours)
+StrategyMaker = Callable[[Workload], Strategy | None]
 
 
-def family_of(model: Any) -> Family | None:
-    """The maker of this fitted model's strategy, if it is certain how the model predicts."""
-    if kind_of(model):
-        for family in (trees, linear, svm, neighbours):
+def family_of(model: Any) -> StrategyMaker | None:
+    """The `strategy_for` of this fitted model's family, if it is certain how the model predicts."""
+    if kind_of(model) is None:
+        return None
+    with suppress(InternalsChanged):
+        for family in FAMILIES:
             if family.serves(model):
-                maker: Family = family.strategy_for
+                maker: StrategyMaker = family.strategy_for
                 return maker
     return None
 
 
 def choose_strategy(workload: Workload) -> Strategy | None:
-    family = family_of(workload.model)
-    usual_task = is_classifier(workload.model) != (workload.response is Response.VALUE)
-    answers = workload.response is not Response.PROBABILITY or hasattr(
-        workload.model, "predict_proba"
-    )
-    return family(workload) if family and usual_task and answers else None
+    """None leaves every prediction to the model, one shuffled table at a time."""
+    strategy_for = family_of(workload.model)
+    if strategy_for is None:
+        return None
+    with suppress(InternalsChanged):
+        strategy = strategy_for(workload)
+        if strategy and agrees_with_model(strategy, workload):
+            return strategy
+    return None

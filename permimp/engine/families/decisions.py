@@ -10,7 +10,12 @@ PAIRWISE_SUM_FROM = 8
 
 
 def first_largest(values: Array, tolerance: float | None = None) -> Answer:
-    """`argmax`, a class at a time. With a tolerance, a close runner-up is a doubt."""
+    """`argmax`, a class at a time. With a tolerance, a close runner-up is a doubt.
+
+    >>> answer = first_largest(np.array([[0.2, 0.8], [0.5, 0.5]]), tolerance=1e-9)
+    >>> answer.response.tolist(), answer.doubts.tolist()
+    ([1, 0], [False, True])
+    """
     best = values.max(axis=-1)
     if tolerance is not None:
         best -= tolerance
@@ -27,6 +32,7 @@ def first_largest(values: Array, tolerance: float | None = None) -> Answer:
 
 
 def above_zero(values: Floats, tolerance: float) -> Answer:
+    """Label 1 above zero and label 0 below it; within the tolerance of zero, a doubt."""
     labels = values > tolerance
     return Answer(labels.view(np.uint8), labels != (values >= -tolerance))
 

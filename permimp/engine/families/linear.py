@@ -1,4 +1,8 @@
-"""Linear models: a shuffle swaps one block's share of the decision value."""
+"""Linear models: a shuffle swaps one block's share of the decision value.
+
+Under 2a + 3b, the row (a=1, b=1) has the value 5, of which a's share is 2. With a donor whose
+a is 4, it has 5 - 2 + 8: one addition per cell, however many columns there are.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,6 +28,7 @@ HELD_SHARES = 2**22
 
 
 def serves(model: Any) -> bool:
+    """Whether this is a fitted linear model with one target, in double precision."""
     coefficients = getattr(model, "coef_", None)
     return (
         kind_of(model) in KINDS
@@ -34,6 +39,7 @@ def serves(model: Any) -> bool:
 
 
 def strategy_for(workload: Workload) -> Strategy | None:
+    """None if the rows hold blanks or infinities."""
     weights = np.atleast_2d(workload.model.coef_)
     error = decision_error(workload.X, weights, workload.model.intercept_)
     if not np.isfinite(error):
@@ -57,7 +63,9 @@ def strategy_for(workload: Workload) -> Strategy | None:
 
     rows, blocks = tile_size(workload, len(weights))
     whole = partial(_whole, workload)
-    return Strategy(prepare, rows, blocks, whole=whole, tolerance=4 * error, gives_residuals=True)
+    return Strategy(
+        "linear", prepare, rows, blocks, whole=whole, tolerance=4 * error, gives_residuals=True
+    )
 
 
 def decision_error(X: Floats, weights: Floats, intercepts: Floats) -> float:
@@ -72,6 +80,7 @@ def decision_error(X: Floats, weights: Floats, intercepts: Floats) -> float:
 
 
 def tile_size(workload: Workload, n_outputs: int) -> tuple[int, int]:
+    """The rows and the blocks of a tile."""
     by_memory = HELD_SHARES // (len(workload.X) * n_outputs)
     blocks = max(1, min(len(workload.blocks), 64, by_memory))
     rows = TILE_VALUES // (blocks * min(workload.n_repeats + 1, LANES) * n_outputs)
@@ -82,9 +91,14 @@ def tile_size(workload: Workload, n_outputs: int) -> tuple[int, int]:
 def shuffled_decisions(
     workload: Workload, weights: Floats, unshuffled: Floats, blocks: slice
 ) -> Callable[[Tile], Floats]:
+    """A function from a tile of these blocks to its decisions, (rows, blocks, lanes, outputs).
+
+    `weights` has the shape (outputs, columns), and `unshuffled` (rows, outputs).
+    """
     members = workload.members[blocks]
     used = np.flatnonzero(members.any(axis=0))
     X = workload.X if len(used) == members.shape[1] else workload.X[:, used]
+    # The shares have the shape (outputs, rows, blocks). One column per block needs no sums.
     if len(used) == len(members) and np.array_equal(members[:, used], np.eye(len(used))):
         shares = np.multiply(X, weights[:, None, used], order="C")
     else:
@@ -105,6 +119,7 @@ def shuffled_decisions(
 
 
 def _whole(workload: Workload, X: Floats) -> Array:
+    """A whole table's labels or probabilities, by the model's own steps."""
     decisions = (
         workload.input_format.convert(X) @ workload.model.coef_.T + workload.model.intercept_
     )

@@ -43,7 +43,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Machine:
+    """A fitted machine. It has one output per pair of classes, or one for a regression."""
+
     vectors: Floats
+    """Shape (support vectors, columns)."""
     gamma: float
     parts: list[Part]
     intercepts: Floats
@@ -64,6 +67,7 @@ class Machine:
         return float(-self._factors[-2].min())
 
     def kernel(self, X: Floats) -> Floats:
+        """Shape (rows, support vectors)."""
         centred = X - self._centre
         squares = np.square(centred).sum(axis=1)
         exponents = np.column_stack([centred, np.ones(len(X)), squares]) @ self._factors
@@ -72,6 +76,7 @@ class Machine:
         return np.asarray(np.exp(exponents, out=exponents))
 
     def decisions(self, X: Floats) -> Floats:
+        """Shape (rows, outputs), computed afresh."""
         result = np.tile(self.intercepts, (len(X), 1))
         for rows in slices(len(X), max(32, 2**17 // len(self.vectors))):
             kernel = self.kernel(X[rows])
@@ -103,6 +108,10 @@ class Expansion:
 def shuffled_decisions(
     workload: Workload, machine: Machine, blocks: slice
 ) -> Callable[[Tile], Floats]:
+    """A function from a tile of these blocks to its decisions, (rows, blocks, lanes, outputs).
+
+    Cells that no expansion reaches get their kernel values afresh.
+    """
     expansions = [_expand(workload.X, machine, block) for block in workload.blocks[blocks]]
     bases = [expansion.basis for expansion in expansions if expansion]
     basis = np.hstack([np.empty((len(machine.vectors), 0)), *bases])

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from permimp.engine import internals
 from permimp.engine.families import linear, rbf
 from permimp.engine.families.decisions import class_sum, first_largest, quick_expit
 from permimp.engine.predictor import ModelPredictor, model_response
@@ -19,6 +20,7 @@ TYPICAL_TERMS = 32
 
 
 def serves(model: Any) -> bool:
+    """Whether this is a fitted machine with a built-in kernel, or one calibrated as a whole."""
     machine = _machine_of(model)
     return (
         kind_of(machine) in KINDS
@@ -30,16 +32,18 @@ def serves(model: Any) -> bool:
 def _machine_of(model: Any) -> Any:
     calibrated = getattr(model, "calibrated_classifiers_", [])
     if kind_of(model) == "CalibratedClassifierCV" and len(calibrated) == 1:
-        return calibrated[0].estimator
+        return internals.calibrated_estimator(model)
     return model
 
 
 def strategy_for(workload: Workload) -> Strategy:
+    """Linear and RBF kernels have a shortcut; the model predicts the others in stacks."""
     fitted = _machine_of(workload.model)
     n_vectors = len(fitted.support_)
     row_seconds = 1e-6 + n_vectors * (10 + workload.X.shape[1] / 3) * 1e-9
     predictor = ModelPredictor(workload, partial(model_response, workload), row_seconds)
-    if not _has_fast_path(workload, fitted):
+    sigmoids = [] if fitted is workload.model else internals.calibration_sigmoids(workload.model)
+    if not _has_shortcut(workload, fitted, sigmoids):
         return stacked_strategy(predictor)
 
     machine = _read(fitted)
@@ -64,19 +68,19 @@ def strategy_for(workload: Workload) -> Strategy:
         by_memory = min(rbf.KERNEL_VALUES // n_vectors, 2**21 // (blocks * LANES * n_outputs))
         rows = min(256, max(16, by_memory))
 
-    calibrators = []
-    if fitted is not workload.model:
-        calibrators = workload.model.calibrated_classifiers_[0].calibrators
-    slope = max((abs(calibrator.a_) for calibrator in calibrators), default=0.0)
-    tolerance = 1e-13 + 2 * min(n_outputs, 2) * error * slope
+    if workload.response is Response.VALUE:
+        tolerance = error
+    else:
+        slope = max((abs(a) for a, _ in sigmoids), default=0.0)
+        tolerance = 1e-13 + 2 * min(n_outputs, 2) * error * slope
 
     def answer(decisions: Floats) -> Answer:
         if workload.response is Response.VALUE:
             return Answer(decisions[..., 0])
         doubts = np.asarray((np.abs(decisions) <= error).any(axis=-1))
-        if not calibrators:
+        if not sigmoids:
             return Answer(first_largest(_votes(decisions, len(fitted.classes_))).response, doubts)
-        probabilities = _calibrated(decisions, calibrators)
+        probabilities = _calibrated(decisions, sigmoids)
         if workload.response is Response.PROBABILITY:
             return Answer(probabilities, doubts if n_outputs > 1 else None)
         if n_outputs == 1:
@@ -88,10 +92,10 @@ def strategy_for(workload: Workload) -> Strategy:
         decide = shuffled(part)
         return lambda tile: answer(decide(tile))
 
-    return Strategy(prepare, rows, blocks, predictor, tolerance=tolerance)
+    return Strategy(f"{fitted.kernel} SVM", prepare, rows, blocks, predictor, tolerance=tolerance)
 
 
-def _has_fast_path(workload: Workload, fitted: Any) -> bool:
+def _has_shortcut(workload: Workload, fitted: Any, sigmoids: list[tuple[float, float]]) -> bool:
     if fitted.kernel not in ("rbf", "linear") or not len(fitted.support_):
         return False
     if not np.abs(workload.X).max() < 1e100:
@@ -101,7 +105,7 @@ def _has_fast_path(workload: Workload, fitted: Any) -> bool:
             fitted, "break_ties", 0
         )
     return bool(
-        workload.model.calibrated_classifiers_[0].method == "sigmoid"
+        sigmoids
         and fitted.decision_function_shape == "ovr"
         and np.array_equal(fitted.classes_, workload.model.classes_)
     )
@@ -109,7 +113,8 @@ def _has_fast_path(workload: Workload, fitted: Any) -> bool:
 
 def _read(fitted: Any) -> rbf.Machine:
     """libsvm's own signs: a positive decision is a vote for the first class of a pair."""
-    coefficients = dense(fitted._dual_coef_).T
+    solution = internals.libsvm_solution(fitted)
+    coefficients = solution.coefficients
     parts = [rbf.Part(slice(None), [0], coefficients)]
     if len(getattr(fitted, "classes_", ())) > 2:
         pairs = list(combinations(range(len(fitted.classes_)), 2))
@@ -119,16 +124,18 @@ def _read(fitted: Any) -> rbf.Machine:
             rbf.Part(span, [i for i, pair in enumerate(pairs) if label in pair], coefficients[span])
             for label, span in enumerate(spans)
         ]
-    return rbf.Machine(dense(fitted.support_vectors_), fitted._gamma, parts, fitted._intercept_)
+    return rbf.Machine(dense(fitted.support_vectors_), solution.gamma, parts, solution.intercepts)
 
 
 def _per_class(decisions: Floats, n_classes: int, dtype: type) -> Floats:
+    """Zeros of shape (rows, blocks, lanes, classes), with each class in one run of memory."""
     return np.moveaxis(
         np.array([np.zeros_like(decisions[..., 0], dtype) for _ in range(n_classes)]), 0, -1
     )
 
 
 def _votes(decisions: Floats, n_classes: int) -> Floats:
+    """How many of its pairs each class wins."""
     votes = _per_class(decisions, n_classes, np.uint16)
     for output, (first, second) in enumerate(combinations(range(n_classes), 2)):
         wins = decisions[..., output] > 0
@@ -137,9 +144,9 @@ def _votes(decisions: Floats, n_classes: int) -> Floats:
     return votes
 
 
-def _calibrated(decisions: Floats, calibrators: list[Any]) -> Floats:
+def _calibrated(decisions: Floats, sigmoids: list[tuple[float, float]]) -> Floats:
     """Sigmoids of `decision_function`: for several classes, votes plus squeezed confidences."""
-    n_classes = len(calibrators)
+    n_classes = len(sigmoids)
     if n_classes == 1:
         values = -decisions
     else:
@@ -149,8 +156,8 @@ def _calibrated(decisions: Floats, calibrators: list[Any]) -> Floats:
             values[..., second] -= decisions[..., output]
         values /= 3 * (np.abs(values) + 1)
         values += _votes(decisions, n_classes)
-    values *= [-calibrator.a_ for calibrator in calibrators]
-    values -= [calibrator.b_ for calibrator in calibrators]
+    values *= [-a for a, _ in sigmoids]
+    values -= [b for _, b in sigmoids]
     probabilities = quick_expit(values)
     if n_classes > 1:
         probabilities /= class_sum(probabilities)

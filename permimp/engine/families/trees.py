@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from permimp.engine import internals
 from permimp.engine.families.decisions import first_largest, softmax
 from permimp.engine.kernels.loading import worth_loading
 from permimp.engine.predictor import ModelPredictor, model_response, scored_classes
@@ -23,6 +24,7 @@ STEP_SECONDS = 2.5e-9
 
 
 def serves(model: Any) -> bool:
+    """Whether this is a fitted model of one target whose prediction comes from its trees alone."""
     kind = kind_of(model)
     if kind in BOOSTED:
         return hasattr(model, "estimators_") and model.init in (None, "zero")
@@ -31,18 +33,20 @@ def serves(model: Any) -> bool:
 
 @dataclass(frozen=True)
 class Ensemble:
+    """A model's trees, and how their sums become the response."""
+
     workload: Workload
-    trees: list[Any]
+    fitted: internals.FittedTrees
     boosted: bool
 
     def finish(self, sums: Floats) -> Array:
-        """scikit-learn's own steps from the sums to the response, in place."""
+        """scikit-learn's own steps from sums of shape (..., outputs) to the response, in place."""
         model, response = self.workload.model, self.workload.response
         if not self.boosted:
             if response is Response.PROBABILITY:
                 sums = scored_classes(sums)
             # Dividing can make two sums equal, so it also comes before picking a class.
-            sums /= len(self.trees)
+            sums /= len(self.fitted.trees)
         if response is Response.VALUE:
             return sums[..., 0]
         binary = self.boosted and sums.shape[-1] == 1
@@ -55,23 +59,24 @@ class Ensemble:
     def predict_forest(self, X: Floats) -> Array:
         """A forest's own `predict` adds in no fixed order if it has several jobs."""
         rows = X.astype(np.float32, order="C")
-        sums = np.zeros((len(X), self.trees[0].max_n_classes))
-        for tree in self.trees:
-            sums += tree.predict(rows)
+        sums = np.zeros((len(X), self.fitted.n_values))
+        internals.add_leaf_values(self.fitted.trees, rows, sums)
         return self.finish(sums)
 
 
 def strategy_for(workload: Workload) -> Strategy | None:
+    """The kernel where it pays, and otherwise the model's own trees in stacks."""
     model = workload.model
     boosted = kind_of(model) in BOOSTED
     members = np.ravel(model.estimators_) if boosted else getattr(model, "estimators_", [model])
-    ensemble = Ensemble(workload, [member.tree_ for member in members], boosted)
+    fitted = internals.fitted_trees(members)
+    ensemble = Ensemble(workload, fitted, boosted)
     complete = bool(max(workload.X.max(), -workload.X.min()) <= np.finfo(np.float32).max)
     if not complete:
         model_response(workload, workload.X)  # Raises unless the model accepts these blanks.
 
-    depth = 1 + np.log2(max(tree.node_count for tree in ensemble.trees))
-    row_seconds = STEP_SECONDS * len(ensemble.trees) * depth * (0.5 if boosted else 1)
+    depth = 1 + np.log2(max(fitted.node_counts))
+    row_seconds = STEP_SECONDS * len(fitted.trees) * depth * (0.5 if boosted else 1)
     seconds = row_seconds * workload.distinct_cells()
     if complete and worth_loading("tree_kernel", seconds, workload.expected_calls):
         strategy = _kernel_strategy(ensemble)
@@ -82,32 +87,33 @@ def strategy_for(workload: Workload) -> Strategy | None:
 
 
 def _kernel_strategy(ensemble: Ensemble) -> Strategy | None:
+    """None if the kernel's sums differ from a boosting model's in any bit."""
     from permimp.engine.kernels.flat_trees import flatten
     from permimp.engine.kernels.tree_kernel import leaf_sums
 
-    workload, model, trees = ensemble.workload, ensemble.workload.model, ensemble.trees
+    workload, model, fitted = ensemble.workload, ensemble.workload.model, ensemble.fitted
     X = workload.X.astype(np.float32, order="C")
     if ensemble.boosted:
-        start, rate = model._raw_predict_init(X[:1])[0], float(model.learning_rate)
+        n_rows, rate = min(len(X), SAMPLE_ROWS), float(model.learning_rate)
+        start, expected = internals.boosting_sums(model, X[:n_rows])
         outputs = list(range(len(start))) * len(model.estimators_)
-        # scikit-learn's compiler decides whether "sum += rate * leaf" rounds twice or once.
-        n_rows = min(len(X), SAMPLE_ROWS)
         sample = Tile(slice(0, n_rows), slice(0, 1), np.arange(n_rows)[:, None])
-        expected = model._raw_predict(X[:n_rows])
+        # scikit-learn's compiler decides whether "sum += rate * leaf" rounds twice or once.
         for factor, scale in ((rate, 1.0), (1.0, rate)):
-            flat = flatten(trees, outputs, factor)
+            flat = flatten(fitted, outputs, factor)
             found = leaf_sums(flat, X, workload.members[:1], sample, start, scale)
             if np.array_equal(found[:, 0, 0], expected):
                 break
         else:
             return None
     else:
-        flat = flatten(trees, [0] * len(trees), 1.0)
-        start, scale = np.zeros(trees[0].max_n_classes), 1.0
+        flat = flatten(fitted, [0] * len(fitted.trees), 1.0)
+        start, scale = np.zeros(fitted.n_values), 1.0
 
     def prepare(blocks: slice) -> Responder:
         members = workload.members[blocks]
         return lambda tile: Answer(ensemble.finish(leaf_sums(flat, X, members, tile, start, scale)))
 
     # The second limit keeps a tile of a very large ensemble short enough to cancel.
-    return Strategy(prepare, TILE_ROWS, min(512 // len(start), 2**18 // len(trees)))
+    n_blocks = min(512 // len(start), 2**18 // len(fitted.trees))
+    return Strategy("tree kernel", prepare, TILE_ROWS, n_blocks)

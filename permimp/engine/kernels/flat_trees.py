@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from permimp.engine.internals import FittedTrees, tree_arrays
 from permimp.engine.kernels.lanes import aligned, kernel
 from permimp.engine.workers import check_cancelled
 from permimp.engine.workload import Array, Floats
@@ -21,25 +22,32 @@ class FlatTrees(NamedTuple):
 
     roots: Array
     nodes: Array
+    """Shape (splits, 4): FEATURE, THRESHOLD, LEFT and RIGHT."""
     thresholds: Array
     """The same memory, read as float32."""
     outputs: Array
+    """For each entry, the output that its value is added to."""
     values: Floats
 
 
-def flatten(trees: list[Any], first_outputs: list[int], factor: float) -> FlatTrees:
-    """Copy scikit-learn's `Tree` objects, with the leaf values multiplied by `factor`."""
-    n_splits = sum(tree.node_count // 2 for tree in trees)
+def flatten(fitted: FittedTrees, first_outputs: list[int], factor: float) -> FlatTrees:
+    """Copy the trees, with the leaf values multiplied by `factor`.
+
+    `first_outputs` has, for each tree, the output to which its leaves' first value belongs.
+    """
+    trees = fitted.trees
+    n_splits = sum(count // 2 for count in fitted.node_counts)
     # Only the pages that entries are written to take up memory.
-    n_entries = (n_splits + len(trees)) * trees[0].max_n_classes
+    n_entries = (n_splits + len(trees)) * fitted.n_values
     roots, nodes = np.empty(len(trees), np.int32), aligned((n_splits, 4), np.int32)
     outputs, values = np.empty(n_entries, np.uint32), np.empty(n_entries)
     flat = FlatTrees(roots, nodes, nodes.view(np.float32), outputs, values)
     used = (0, 0)
     for index, (tree, output) in enumerate(zip(trees, first_outputs, strict=True)):
         check_cancelled()
-        state, codes = tree.__getstate__(), np.empty(tree.node_count, np.int32)
-        used = _append(flat, used, state["nodes"], state["values"][:, 0], output, factor, codes)
+        records, leaf_values = tree_arrays(tree)
+        codes = np.empty(len(records), np.int32)
+        used = _append(flat, used, records, leaf_values, output, factor, codes)
         roots[index] = codes[0]
     return flat
 
@@ -54,6 +62,7 @@ def _append(
     factor: float,
     codes: Array,
 ) -> tuple[int, int]:
+    """Add one tree after the `used` splits and entries. `codes` gets each node's new place."""
     _, nodes, thresholds, outputs, values = flat
     n_nodes, n_entries = used
     for index in range(len(tree)):

@@ -35,11 +35,12 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def inlined(function: Callable[..., Any]) -> Any:
+    """Compile into the kernels that call it."""
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
 
 def all_lanes(donors: Indices) -> Indices:
-    """Fill the unused lanes with the row itself."""
+    """Widen donors to the shape (rows, LANES), with the row itself in the unused lanes."""
     filled = np.repeat(donors[:, :1], LANES, axis=1)
     filled[:, : donors.shape[1]] = donors
     return filled
@@ -90,6 +91,8 @@ def _call(builder: Any, name: str, result: Any, arguments: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, position: Any) -> Any:
+    """The lanes that start at a position."""
+
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, array, *values), align=1)
 
@@ -98,6 +101,8 @@ def load(_: Any, array: Any, position: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, position: Any, value: Any) -> Any:
+    """Write lanes from a position on."""
+
     def build(context: Any, builder: Any, _: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, array, *values[:2]), align=1)
 
@@ -106,6 +111,7 @@ def store(_: Any, array: Any, position: Any, value: Any) -> Any:
 
 @intrinsic
 def spread(_: Any, value: Any) -> Any:
+    """One number in every lane."""
     return Lanes(value)(value), lambda _, builder, __, values: _spread(builder, values[0])
 
 
@@ -121,6 +127,8 @@ def at_most(_: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def where(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
+    """`chosen` in the lanes whose bit is set, and `other` in the rest."""
+
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
         flags = builder.bitcast(values[0], ir.VectorType(ir.IntType(1), LANES))
         return builder.select(flags, *values[1:])
@@ -140,6 +148,8 @@ def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
 
 @intrinsic
 def magnitude(_: Any, value: Any) -> Any:
+    """Each lane's absolute value."""
+
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
         return _call(builder, "fabs", values[0].type, values)
 
@@ -148,6 +158,8 @@ def magnitude(_: Any, value: Any) -> Any:
 
 @intrinsic
 def largest(_: Any, value: Any) -> Any:
+    """The largest of the lanes, none of which may be NaN."""
+
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
         call = _call(builder, "vector.reduce.fmax", ir.DoubleType(), values)
         call.fastmath.add("nnan")
@@ -170,6 +182,8 @@ def tagged(_: Any, value: Any, room: Any, tag: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, mask: Any) -> Any:
+    """The position of the lowest bit that is set."""
+
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
         return builder.cttz(values[0], ir.IntType(1)(0))
 

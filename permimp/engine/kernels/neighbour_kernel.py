@@ -44,6 +44,8 @@ DISTANCE_ERROR = 1e-13
 
 
 class Training(NamedTuple):
+    """A fitted model, in a form that numba takes."""
+
     columns: Floats
     """Shape (features, rows), padded to whole vectors."""
     targets: Floats
@@ -56,6 +58,7 @@ class Training(NamedTuple):
 
 
 def by_column(rows: Array) -> Floats:
+    """Training rows in the form of `Training.columns`."""
     columns = aligned((rows.shape[1], -(-len(rows) // LANES) * LANES))
     columns[:, : len(rows)], columns[:, len(rows) :] = rows.T, 0
     return columns
@@ -164,6 +167,7 @@ def _insert(best: Floats, entry: Any) -> Any:
 
 @inlined
 def _measure(training: Training, X: Floats, donors: Indices, distances: Floats) -> None:
+    """The distances from a few unshuffled rows to every training row."""
     n_features, stride = training.columns.shape
     for start in range(0, stride, LANES):
         for row in range(len(donors)):
@@ -220,6 +224,7 @@ def _search_block(
     n_seeds: int,
     search: _Search,
 ) -> None:
+    """Leave each lane's k + 1 nearest training rows in `search.best`."""
     _clear(search.best)
     worst = spread(FAR)
     for index in range(n_seeds):

@@ -56,7 +56,11 @@ class _Batch(NamedTuple):
 def leaf_sums(
     flat: FlatTrees, X: Array, members: Array, tile: Tile, start: Floats, scale: float
 ) -> Floats:
-    """`start` plus `scale` times each tree's leaf, as (rows, blocks, lanes, outputs)."""
+    """`start` plus `scale` times each tree's leaf, as (rows, blocks, lanes, outputs).
+
+    `X` is the whole table in float32 and C order. `members` has the shape (the tile's blocks,
+    columns), and `start` (outputs,).
+    """
     (n_rows, n_blocks, n_lanes), n_features = tile.shape, X.shape[1]
     columns, holders = np.divmod(np.flatnonzero(members.T), n_blocks)
     blocks = _Blocks(members.ravel(), holders, np.searchsorted(columns, np.arange(n_features + 1)))
@@ -154,6 +158,7 @@ def _follow_own_paths(
 def _follow_branches(
     flat: FlatTrees, n_branches: int, n_queued: int, blocks: _Blocks, batch: _Batch
 ) -> int:
+    """Take the queued branches down to their leaves, splitting those whose lanes part ways."""
     nodes, branches = flat.nodes, batch.branches
     queue, following = batch.queues[0], batch.queues[1]
     while n_queued:
@@ -193,6 +198,7 @@ def _add_leaves(
     origin: int,
     plane: int,
 ) -> None:
+    """Add each own path's leaf to the lanes that stayed, and each branch's to its lanes."""
     n_blocks = batch.live.shape[1]
     for row in range(n_rows):
         entry, last = u(~batch.at[u(row)]), False
