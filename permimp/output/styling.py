@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
-from rustpy_xlsxwriter import Format
 
 from permimp.output.sheets import Sheet
 from permimp.text_width import display_width
 
-_NAVY, _GREY = "#27496D", "#9AA7B4"
+NAVY, _GREY = "#27496D", "#9AA7B4"
 _NARROWEST, _WIDEST = 8, 64
 _SAMPLE_ROWS = 200
-_MOST_CELLS_IN_MEMORY = 100_000
 # Room to the right of a number, which sets it under its centred heading.
 _PADDING = "_0_0"
 _LINE_POINTS, _TALLEST_ROW_LINES = 15, 6
@@ -25,34 +23,33 @@ _HEADLINE = ("Importance", "Stability", "Checks")
 
 
 @dataclass(frozen=True)
-class _Look:
+class Look:
     width: float
     number_format: str
     align: str
 
 
-def sheet_style(sheet: Sheet) -> dict[str, Any]:
-    """Keyword arguments for the writer's `sheet`."""
-    table, long = sheet.table, sheet.name in _LONG
+@dataclass(frozen=True)
+class SheetStyle:
+    columns: list[Look]
+    # In points, by row, counted from 0.
+    row_heights: dict[int, float]
+    tab_colour: str
+    # A sheet with a row for each of the table's. Its cells get a number format at most.
+    is_long: bool
+
+
+def sheet_style(sheet: Sheet) -> SheetStyle:
+    table, is_long = sheet.table, sheet.name in _LONG
     looks = [_look(sheet.name, *column) for column in zip(table.header, table.columns, strict=True)]
-    header = Format().set_bold().set_font_color("#FFFFFF").set_background_color(_NAVY)
     heights = {0: _height(table.header, looks) + 6}
-    if not long:
+    if not is_long:
         rows = enumerate(zip(*table.columns, strict=True), start=1)
         heights |= {number: _height(row, looks) for number, row in rows}
-    return {
-        "header_format": header.set_text_wrap().set_align("center").set_align("vertical_center"),
-        "column_widths": [look.width for look in looks],
-        "column_formats": [_format(look, long) for look in looks],
-        "row_heights": heights,
-        # Shared strings, as Excel writes them, need the sheet in memory.
-        "dedupe_strings": len(table.header) * len(table.columns[0]) < _MOST_CELLS_IN_MEMORY,
-        "sheet_view": {"tab_color": _NAVY if sheet.name in _HEADLINE else _GREY},
-        "page_setup": {"landscape": True, "fit_to_pages": (1, 0), "repeat_rows": 0},
-    }
+    return SheetStyle(looks, heights, NAVY if sheet.name in _HEADLINE else _GREY, is_long)
 
 
-def _look(sheet: str, heading: str, column: NDArray[Any]) -> _Look:
+def _look(sheet: str, heading: str, column: NDArray[Any]) -> Look:
     sample = (column[:_SAMPLE_ROWS] if sheet in _LONG else column).tolist()
     cells = [cell for cell in sample if cell is not None and cell == cell]
     numbers = [cell for cell in cells if type(cell) in (int, float) and math.isfinite(cell)]
@@ -72,7 +69,7 @@ def _look(sheet: str, heading: str, column: NDArray[Any]) -> _Look:
                 number_format = f'[<0.0001]"<0.0001"{_PADDING};0.0000{_PADDING}'
     # A long heading wraps rather than widen a column of short cells.
     width = max(_NARROWEST, min(display_width(heading), 22), *widths) + 3
-    return _Look(min(width, _WIDEST), number_format, align)
+    return Look(min(width, _WIDEST), number_format, align)
 
 
 def _decimals(largest: float) -> str:
@@ -81,15 +78,7 @@ def _decimals(largest: float) -> str:
     return "#,##0.00" if largest >= 1000 else "0.0000" if largest >= 0.01 else "0.000000"
 
 
-def _format(look: _Look, long: bool) -> Format | None:
-    style = Format().set_num_format(look.number_format) if look.number_format else Format()
-    if long:
-        # Even an empty format makes each cell three times as slow to hand over.
-        return style if look.number_format else None
-    return style.set_align(look.align).set_align("vertical_center").set_text_wrap()
-
-
-def _height(cells: Any, looks: list[_Look]) -> float:
+def _height(cells: Any, looks: list[Look]) -> float:
     lines = (
         sum(math.ceil(display_width(line) / (look.width - 3)) or 1 for line in cell.split("\n"))
         for cell, look in zip(cells, looks, strict=True)

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from permimp.options import FORMATS, Options
 from permimp.output import names
 from permimp.output.figures import Figures, draw_figures
 from permimp.output.repro import write_repro
-from permimp.output.workbook import write_workbook
+from permimp.output.workbook import writing_workbook
 from permimp.progress import Progress, no_progress
 from permimp.results import Results
 from permimp.workflow.outcome import Outcome
@@ -79,17 +78,12 @@ def save(
     figures = draw_figures(results, vector=bool(results.options.format))
     destination = _destination(results.options, base, attachments)
     with destination.staging() as staged:
-        with ThreadPoolExecutor(1) as beside:
-            others: list[Future[list[Path]]] = []
-
-            def on_rows(done: float) -> None:
-                progress("write", done / 2)
-                # The interpreter is free while the workbook is compressed, and not before.
-                if done == 1:
-                    others.append(beside.submit(_write_others, staged, results, table, figures))
-
-            write_workbook(staged / names.WORKBOOK, results, figures, on_rows=on_rows)
-            reports = others[0].result()
+        workbook = staged / names.WORKBOOK
+        with writing_workbook(workbook, results, figures, lambda done: progress("write", done / 2)):
+            figures.importance.save(staged / names.FIGURE_PATH)
+            if not results.options.omit_data:
+                write_repro(staged, results, table)
+            reports = _write_reports(results, figures, staged)
         for attachment in attachments:
             shutil.copy(attachment, staged)
         progress("write", 1)
@@ -99,11 +93,7 @@ def save(
     return Outcome(results, folder, folder / names.WORKBOOK, written, notices)
 
 
-def _write_others(folder: Path, results: Results, table: Table, figures: Figures) -> list[Path]:
-    """Everything but the workbook. Returns the reports."""
-    figures.importance.save(folder / names.FIGURE_PATH)
-    if not results.options.omit_data:
-        write_repro(folder, results, table)
+def _write_reports(results: Results, figures: Figures, folder: Path) -> list[Path]:
     if not results.options.format:
         return []
     from permimp.report.write import write_reports

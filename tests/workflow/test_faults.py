@@ -83,8 +83,8 @@ def signalled(data, out, after, number, *flags):
     [
         ("permimp.data.load.load_table", "SIGINT"),
         ("permimp.analysis.fitting.fit", "SIGINT"),
-        ("permimp.output.workbook.write_workbook", "SIGINT"),
-        ("permimp.output.workbook.write_workbook", "SIGTERM"),
+        ("permimp.output.repro.write_repro", "SIGINT"),
+        ("permimp.output.repro.write_repro", "SIGTERM"),
     ],
 )
 def test_ctrl_c_says_so_and_changes_nothing(data, earlier, after, name):
