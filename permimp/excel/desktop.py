@@ -67,5 +67,37 @@ def plain_values(cells: Any) -> Any:
     return cells.api.value2.get() if is_mac() else cells.api.Value2
 
 
-def evaluate(app: Any, formula: str) -> Any:
-    return app.api.evaluate(name=formula) if is_mac() else app.api.Evaluate(formula)
+def is_row_hidden(cells: Any) -> bool:
+    return bool(cells.api.entire_row.hidden.get() if is_mac() else cells.api.EntireRow.Hidden)
+
+
+def is_column_hidden(cells: Any) -> bool:
+    return bool(cells.api.entire_column.hidden.get() if is_mac() else cells.api.EntireColumn.Hidden)
+
+
+def rows_hidden(cells: Any, rows: range, width: int) -> list[bool]:
+    """A flag for each of the rows, in one call; none if Excel will not give them.
+
+    Windows has no such list, and SpecialCells does not work while a formula is calculated. So a
+    formula counts each row's visible cells, and a blank row looks hidden too.
+    """
+    if is_mac():
+        return _flags(cells.api.entire_row.rows.hidden.get())
+    whole = cells.address
+    each_row = f"OFFSET({whole},ROW({whole})-{rows[0]},0,1,{width})"
+    counts = cells.api.Worksheet.Evaluate(f"SUBTOTAL(103,{each_row})")
+    if not isinstance(counts, tuple):
+        return []
+    # An error is an integer.
+    return [row[0] == 0 for row in counts if isinstance(row, tuple) and type(row[0]) is float]
+
+
+def columns_hidden(cells: Any) -> list[bool]:
+    """A flag for each of the columns. No formula sees them, so Windows is asked about each."""
+    if is_mac():
+        return _flags(cells.api.entire_column.columns.hidden.get())
+    return [bool(column.Hidden) for column in cells.api.EntireColumn.Columns]
+
+
+def _flags(reply: Any) -> list[bool]:
+    return [flag for flag in reply if isinstance(flag, bool)] if isinstance(reply, list) else []

@@ -1,6 +1,7 @@
 """The worksheet functions. xlwings runs them, on Windows only, in a Python that stays alive."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -11,14 +12,16 @@ from permimp.data.load import load_table
 from permimp.data.records import CellError, Grid, Table
 from permimp.excel import home
 from permimp.excel.desktop import xlwings
-from permimp.excel.live import Area, as_cell, as_rows, read_grid
+from permimp.excel.footnotes import footnotes
+from permimp.excel.live import Area, as_cell, as_rows, read_cells, read_grid
 from permimp.excel.setup_request import fingerprint
 from permimp.excel.signature import MAIN_OPTIONS
-from permimp.messages import InputError, Language, refuse, say
-from permimp.messages.answers import flag
+from permimp.messages import InputError, Language, Message, refuse, say
+from permimp.messages.answers import as_formula_text, flag
 from permimp.options import OPTIONS, Options, parse_options
 from permimp.output import layout
 from permimp.results import Results
+from permimp.workflow.questions import all_questions
 from permimp.workflow.run import analyze_table
 
 # What a formula gives back: rows of cells, which Excel spills from the formula's own.
@@ -29,32 +32,42 @@ _MOST_SECONDS = 30
 _MOST_FITS = 16
 # A longer text in an array makes the whole result #VALUE!.
 _LONGEST_ARRAY_TEXT = 255
-_GRAVE = (
-    "leakage",
-    "no_better_than_chance",
-    "repeated_subjects",
-    "time_order",
-    "duplicates",
-    "not_converged",
-)
 _fits: dict[str, Results] = {}
 
 
 def _importance(results: Results) -> Spill:
-    header = layout.IMPORTANCE.header(results.options.lang)
-    rows = [[row.feature, row.mean, row.std, row.rank] for row in results.importance]
-    return [header, *rows, *_warnings(results, len(header))]
+    rows = [[_name(row.feature), row.mean, row.std, row.rank] for row in results.importance]
+    return _table(layout.IMPORTANCE, rows, results)
 
 
 def _metrics(results: Results) -> Spill:
-    header = layout.METRICS.header(results.options.lang)
-    return [header, *map(list, results.metrics.items()), *_warnings(results, len(header))]
+    return _table(layout.METRICS, [list(pair) for pair in results.metrics.items()], results)
 
 
-def _warnings(results: Results, width: int) -> Spill:
-    """A formula has no Checks sheet, so the grave checks follow its table."""
-    texts = (c.message.words(results.options.lang) for c in results.checks if c.code in _GRAVE)
-    return [[f"permimp: {text}"[:_LONGEST_ARRAY_TEXT], *[""] * (width - 1)] for text in texts]
+def _table(plan: layout.Layout, rows: Spill, results: Results) -> Spill:
+    header = plan.header(results.options.lang)
+    lines = [line for text in footnotes(results) for line in _lines(f"permimp: {text}")]
+    return [header, *rows, *([line, *[""] * (len(header) - 1)] for line in lines)]
+
+
+def _lines(text: str) -> list[str]:
+    """All of the text, in pieces that an array can hold."""
+    # Excel counts a character beyond U+FFFF as two.
+    room = _LONGEST_ARRAY_TEXT // (2 if max(text) > "\uffff" else 1)
+    wrapper = textwrap.TextWrapper(room, break_on_hyphens=False)
+    return [piece for line in text.splitlines() for piece in wrapper.wrap(line)]
+
+
+def _name(feature: str) -> str:
+    """Long names, such as a survey's questions, often differ only at their ends."""
+    if len(feature.encode("utf-16-le")) <= 2 * _LONGEST_ARRAY_TEXT:
+        return feature
+    return f"{feature[:60]}…{feature[-60:]}"
+
+
+def _refusal(error: InputError, lang: Language) -> Spill:
+    retry = Message("common.retry.formula", {"text": as_formula_text(error.suggested)})
+    return [[line] for line in _lines(f"permimp: {error.words(lang, retry)}")]
 
 
 def _summary(results: Results) -> Spill:
@@ -88,10 +101,13 @@ def call(*arguments: Any) -> Spill:
     try:
         options = _options(lang, given)
         lang = options.lang
-        table = load_table(_grid(data), options)
-        return BODIES[function](_fit(table, options, needs_folds=function == "PERMIMP_SUMMARY"))
+        grid = _grid(data, read_grid)
+        with all_questions(grid, options):
+            table = load_table(grid, options)
+            results = _fit(table, options, needs_folds=function == "PERMIMP_SUMMARY")
+        return BODIES[function](results)
     except InputError as error:
-        return [[f"permimp: {error.problems[0].words(lang)}"]]
+        return _refusal(error, lang)
     except Exception as error:
         home.log_fault()
         return [[say("excel.function.fault", lang, error=repr(error), log=str(home.log_path()))]]
@@ -109,7 +125,8 @@ def _fit(table: Table, options: Options, *, needs_folds: bool) -> Results:
         options = options.model_copy(update={"cv_repeats": 0, "compare": False})
     if (seconds := estimated_seconds(dataset, options)) > _MOST_SECONDS:
         raise refuse("excel.function.too_large", seconds=seconds)
-    key = ascii((fingerprint(table, options), options.lang, options.label, options.unit))
+    wording = (table.notes, options.lang, options.label, options.unit)
+    key = ascii((fingerprint(table, options), wording))
     results = _fits.pop(key, None) or analyze_table(table, options).without_rows()
     _fits[key] = results
     if len(_fits) > _MOST_FITS:
@@ -117,17 +134,17 @@ def _fit(table: Table, options: Options, *, needs_folds: bool) -> Results:
     return results
 
 
-def _grid(argument: Any) -> Grid:
+def _grid(argument: Any, read: Callable[[Any, Area], Grid]) -> Grid:
     if isinstance(argument, xlwings.Range):
         if "," in argument.address:
             raise refuse("excel.function.scattered")
-        return read_grid(argument.sheet, Area.parse(argument.address))
+        return read(argument.sheet, Area.parse(argument.address))
     return Grid([[as_cell(value) for value in row] for row in as_rows(argument)])
 
 
 def _texts(name: str, argument: Any) -> list[list[str]]:
     """An argument's rows, without the blank cells."""
-    rows = [[cell for cell in row if cell is not None] for row in _grid(argument).rows]
+    rows = [[cell for cell in row if cell is not None] for row in _grid(argument, read_cells).rows]
     if errors := [cell for row in rows for cell in row if isinstance(cell, CellError)]:
         raise refuse("excel.function.error_value", name=name, value=str(errors[0]))
     return [[cell_text(cell) for cell in row] for row in rows if row]

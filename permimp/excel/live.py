@@ -1,8 +1,10 @@
 """Reads a sheet of an open workbook into the Grid that its saved file would give."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
+from itertools import compress
 from typing import Any, NamedTuple
 
 from permimp.data.cells import MOST_CELLS, box_text, fits_limits, parse_box
@@ -13,6 +15,7 @@ from permimp.progress import Progress, no_progress
 
 # Excel is frozen during each call, and an Apple event times out after a minute.
 _CELLS_PER_CALL = 100_000
+_LINES_PER_CALL = 10_000
 # COM gives an error cell as the integer 0x800A0000 + Excel's number for the error.
 _COM_ERROR = 0x800A0000 - 2**32
 _ERRORS = {
@@ -26,6 +29,8 @@ _ERRORS = {
     2045: "#SPILL!",
     2050: "#CALC!",
 }
+# The Mac does not say which error a cell holds.
+_SOME_ERROR = CellError("#ERROR")
 _PLAIN = frozenset({float, bool, type(None)})
 
 
@@ -59,6 +64,14 @@ class Area(NamedTuple):
     def width(self) -> int:
         return self.right - self.left + 1
 
+    def halves(self) -> tuple["Area", "Area"]:
+        """Its left and right half or, of one column, the upper and lower."""
+        if self.width > 1:
+            middle = self.left + self.width // 2
+            return self._replace(right=middle - 1), self._replace(left=middle)
+        middle = self.top + self.height // 2
+        return self._replace(bottom=middle - 1), self._replace(top=middle)
+
     def within(self, other: "Area") -> "Area | None":
         top, left = max(self.top, other.top), max(self.left, other.left)
         bottom, right = min(self.bottom, other.bottom), min(self.right, other.right)
@@ -76,7 +89,22 @@ def sheet_names(book: Any) -> list[str]:
 
 
 def read_grid(sheet: Any, area: Area | None = None, progress: Progress = no_progress) -> Grid:
-    """The sheet's used cells, or those of them that are in `area`."""
+    """The sheet's used cells, or those of them that are in `area`, and which are hidden."""
+    grid = read_cells(sheet, area, progress)
+    if not grid.rows:
+        return grid
+    top, left = grid.first_row, grid.first_column
+    box = Area(top, left, top + len(grid.rows) - 1, left + len(grid.rows[0]) - 1)
+    blank = {top + at for at, row in enumerate(grid.rows) if row.count(None) == len(row)}
+    rows = [row for row in _hidden_rows(sheet, box) if row not in blank]
+    # On Windows, a total row of nothing but SUBTOTAL formulas looks hidden.
+    if rows and not desktop.is_row_hidden(sheet.range((rows[-1], left))):
+        rows.pop()
+    return replace(grid, hidden_rows=rows, hidden_columns=_hidden_columns(sheet, box))
+
+
+def read_cells(sheet: Any, area: Area | None = None, progress: Progress = no_progress) -> Grid:
+    """`read_grid` for cells that count whether they are hidden or not."""
     used = Area.parse(sheet.used_range.address)
     box = area.within(used) if area else used
     if box is None:
@@ -97,7 +125,7 @@ def as_rows(values: Any) -> Sequence[Sequence[Any]]:
     """Excel gives one cell bare, and on the Mac or from VBA a single row flat."""
     if not isinstance(values, list | tuple):
         return [[values]]
-    return values if isinstance(values[0], list | tuple) else [values]
+    return values if not values or isinstance(values[0], list | tuple) else [values]
 
 
 def as_cell(value: Any) -> Any:
@@ -111,15 +139,14 @@ def as_cell(value: Any) -> Any:
         return CellError(_ERRORS.get(value - _COM_ERROR, "#VALUE!"))
     if isinstance(value, int | float | Decimal):
         return value if isinstance(value, bool) else float(value)
-    # The Mac has one "missing value" for every error.
-    return None
+    # The Mac gives "" for a blank, and a "missing value" for an error.
+    return None if value is None else _SOME_ERROR
 
 
 def _read(sheet: Any, block: Area) -> list[list[Any]]:
     # Not .value: it turns some errors into blanks and leaves others as numbers, and its
     # err_to_str option fails on the Mac for more than one row.
-    cells = sheet.range(block.address)
-    rows = as_rows(cells.raw_value)
+    rows = _in_place(sheet, block, lambda cells: cells.raw_value)
     if desktop.is_mac() or any(Decimal in set(map(type, row)) for row in rows):
         # Excel rounds a cell that is formatted as currency to four decimals.
         rows = [
@@ -127,9 +154,64 @@ def _read(sheet: Any, block: Area) -> list[list[Any]]:
                 exact if type(value) in (Decimal, float) else value
                 for value, exact in zip(*pair, strict=True)
             ]
-            for pair in zip(rows, as_rows(desktop.plain_values(cells)), strict=True)
+            for pair in zip(rows, _in_place(sheet, block, desktop.plain_values), strict=True)
         ]
     return [[value if type(value) in _PLAIN else as_cell(value) for value in row] for row in rows]
+
+
+def _in_place(sheet: Any, block: Area, ask: Callable[[Any], Any]) -> Sequence[Sequence[Any]]:
+    """Excel's reply about the block, with each value in the place of its cell.
+
+    The Mac may leave error cells out of a reply, and then a row that has no others. A reply that
+    is short is asked for again in halves, until it is plain which cells are missing.
+    """
+    rows = as_rows(ask(sheet.range(block.address)))
+    if len(rows) == block.height and all(len(row) == block.width for row in rows):
+        return rows
+    if not any(rows) or block.height == block.width == 1:
+        return [[_SOME_ERROR] * block.width] * block.height
+    if block.width == 1 and len(rows) == block.height:
+        return [row or [_SOME_ERROR] for row in rows]
+    first, second = (_in_place(sheet, half, ask) for half in block.halves())
+    if block.width == 1:
+        return [*first, *second]
+    return [[*left, *right] for left, right in zip(first, second, strict=True)]
+
+
+def _hidden_rows(sheet: Any, box: Area) -> list[int]:
+    """On Windows, the blank rows are among them."""
+
+    def block(rows: range) -> Any:
+        return sheet.range(box._replace(top=rows[0], bottom=rows[-1]).address)
+
+    return _hidden(
+        range(box.top, box.bottom + 1),
+        lambda rows: desktop.rows_hidden(block(rows), rows, box.width),
+        lambda rows: desktop.is_row_hidden(block(rows)),
+    )
+
+
+def _hidden_columns(sheet: Any, box: Area) -> list[int]:
+    def block(columns: range) -> Any:
+        return sheet.range(Area(box.top, columns[0], box.top, columns[-1]).address)
+
+    return _hidden(
+        range(box.left, box.right + 1),
+        lambda columns: desktop.columns_hidden(block(columns)),
+        lambda columns: desktop.is_column_hidden(block(columns)),
+    )
+
+
+def _hidden(
+    lines: range, ask_many: Callable[[range], Sequence[bool]], ask_one: Callable[[range], bool]
+) -> list[int]:
+    """The hidden ones of some rows or columns. Only a reply with a flag for each is believed."""
+    if len(lines) == 1:
+        return [lines[0]] if ask_one(lines) else []
+    if len(lines) <= _LINES_PER_CALL and len(flags := ask_many(lines)) == len(lines):
+        return list(compress(lines, flags))
+    halves = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+    return [line for half in halves for line in _hidden(half, ask_many, ask_one)]
 
 
 def _beside_blanks(box: Area, rows: list[list[Any]]) -> list[Area]:

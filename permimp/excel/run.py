@@ -2,17 +2,13 @@
 
 import re
 import shutil
-from contextlib import suppress
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from permimp.data.cells import column_number
 from permimp.data.dataset.build import propose
-from permimp.data.records import Table
 from permimp.excel import desktop, history, home
-from permimp.excel.live import Area
+from permimp.excel.questions import setup_questions
 from permimp.excel.session import ExcelSession
 from permimp.excel.setup_request import SetupRequest, fingerprint, given_area, read_request
 from permimp.excel.sheets import bring_in_results, check_can_add_sheets, result_sheets
@@ -27,18 +23,18 @@ from permimp.workflow.staging import Destination
 
 def run(session: ExcelSession) -> str:
     request = read_request(session)
-    options = request.options
+    table, options = request.table, request.options
     if options.results_in == "this_workbook":
         check_can_add_sheets(session.book)
     _check_setup_is_current(request)
     if _has_outgrown_range(request):
-        session.confirm("outgrown", sheet=request.table.sheet, range=options.range)
-    table = _with_hidden_rows_noted(session, request.table, options.target)
+        session.confirm("outgrown", sheet=table.sheet, range=options.range)
     base, key = _writable(session.folder()), history.book_key(session.book)
 
-    outcome = session.work(
-        lambda progress: save(analyze_table(table, options, progress), table, base, progress)
-    )
+    with setup_questions(request.grid, request.setup, options):
+        outcome = session.work(
+            lambda progress: save(analyze_table(table, options, progress), table, base, progress)
+        )
     history.remember(history.PastRun(key, fingerprint(table, options), outcome.workbook))
     # The results are safe by now, whatever Excel does next.
     try:
@@ -77,21 +73,6 @@ def _has_outgrown_range(request: SetupRequest) -> bool:
     return any(cell is not None for cell in below + beside)
 
 
-def _with_hidden_rows_noted(session: ExcelSession, table: Table, target: str | None) -> Table:
-    """Someone who has filtered the table may expect the hidden rows to be left out."""
-    counted = next((column for column in table.columns if column.name == target), table.columns[0])
-    at = column_number(counted.letter)
-    area = Area(int(table.rows[0]), at, int(table.rows[-1]), at)
-    cells = session.book.sheets[table.sheet].range(area.address).get_address(external=True)
-    # 103 counts the visible cells only. A formula that Excel cannot take costs only this note.
-    with suppress(Exception):
-        hidden = desktop.evaluate(session.app, f"COUNTA({cells})-SUBTOTAL(103,{cells})")
-        if hidden > 0:
-            note = Message("excel.hidden_rows", {"count": int(hidden)})
-            return replace(table, notes=(*table.notes, note))
-    return table
-
-
 def _writable(folder: Path) -> Path:
     try:
         Destination(folder / "results").check()
@@ -107,7 +88,7 @@ def _show(session: ExcelSession, outcome: Outcome) -> str | None:
     if results.options.results_in == "this_workbook":
         try:
             book = session.book
-            names = bring_in_results(book, outcome.workbook, results.run.source_sheet)
+            names, earlier = bring_in_results(book, outcome.workbook, results.run.source_sheet)
         except InputError as error:
             _open(session.app, outcome.workbook)
             return f"{error.words(session.click.lang)} {session.say('opened_instead')}"
@@ -116,7 +97,7 @@ def _show(session: ExcelSession, outcome: Outcome) -> str | None:
             figure = figure.relative_to(folder.parent)
         book.sheets[names["Charts"]].range("B2").value = figure.as_posix()
         session.select(names["Importance"], "A1")
-        return None
+        return session.say("earlier_kept", sheet=earlier[0]) if earlier else None
     _open(session.app, outcome.workbook)
     return session.say("old_sheets") if result_sheets(session.book) else None
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from permimp.excel import desktop, dialogs, history
-from permimp.excel.live import Area, find_sheet, read_grid
+from permimp.excel.live import Area, find_sheet, read_cells
 from permimp.excel.session import ExcelSession
 from permimp.excel.setup_request import fingerprint, read_request
 from permimp.messages import InputError, refuse
@@ -116,7 +116,7 @@ def _runs_of(key: str) -> list[history.PastRun]:
 def _holds_results(book: Any) -> bool:
     sheet = find_sheet(book, SHEET_PREFIX + "Parameters") or find_sheet(book, "Parameters")
     return bool(sheet) and any(
-        "format_version" in row for row in read_grid(sheet, Area.parse("A:A")).rows
+        "format_version" in row for row in read_cells(sheet, Area.parse("A:A")).rows
     )
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from permimp.data.cells import column_number
-from permimp.data.load import load_table
 from permimp.data.records import Grid, Table
 from permimp.excel.live import Area
+from permimp.excel.questions import Provisional, read_provisionally
 from permimp.messages import InputError, refuse
 from permimp.options import Options
 
@@ -17,7 +17,7 @@ _LONGEST_ADDRESS = 230
 
 @dataclass(frozen=True)
 class Selected:
-    table: Table
+    read: Provisional
     # None for a sheet's whole table: it is then found again at each run, however it has grown.
     range: str | None
     # The table's columns that lie outside the selection.
@@ -32,30 +32,37 @@ def selected_table(sheet: Any, grid: Grid, selection: str, options: Options) -> 
     box = Area.around(areas)
     # Too little for a table: it only points at one.
     points = box.width == 1 or box.height < 3
+    excel_table = next((Area(*at) for at, _ in grid.tables if box.within(Area(*at))), None)
     if points:
-        excel_table = next((Area(*at) for at, _ in grid.tables if box.within(Area(*at))), None)
         box = excel_table or Area.parse(sheet.range(box[:2]).current_region.address)
-        areas, points = [box], not excel_table
+        areas = [box]
     elif len({(area.top, area.bottom) for area in areas}) > 1:
         raise refuse("excel.selection.scattered")
 
     try:
-        whole = load_table(grid, options)
+        read = read_provisionally(grid, options)
     except InputError:
         if box.height < 3:
             raise
     else:
+        whole = read.table
         overlap = box.within(Area.parse(whole.range))
-        if points and (overlap or box.height < 3):
-            return Selected(whole, None)
-        has_all_rows = box.top <= whole.rows[0] and whole.rows[-1] <= box.bottom
-        # Of several Excel Tables, the target would decide which one is found.
-        if overlap and has_all_rows and len(grid.tables) < 2:
-            return Selected(whole, None, _outside(whole, areas))
+        if "range" in read.answers:
+            # The selection answers that, unless it is a click beside the cells, or one in the only
+            # Excel Table, which does not say whether the rows below belong to it.
+            if points and (box.height < 3 or (excel_table and len(grid.tables) == 1)):
+                return Selected(read, None)
+        elif points and not excel_table and (overlap or box.height < 3):
+            return Selected(read, None)
+        else:
+            has_all_rows = box.top <= whole.rows[0] and whole.rows[-1] <= box.bottom
+            # Of several Excel Tables, the target would decide which one is found.
+            if overlap and has_all_rows and len(grid.tables) < 2:
+                return Selected(read, None, _outside(whole, areas))
     last_row, last_column = grid.first_row + len(grid.rows), grid.first_column + len(grid.rows[0])
     address = (box.within(Area(1, 1, last_row - 1, last_column - 1)) or box).address
-    part = load_table(grid, options.model_copy(update={"range": address}))
-    return Selected(part, address, _outside(part, areas))
+    part = read_provisionally(grid, options.model_copy(update={"range": address}))
+    return Selected(part, address, _outside(part.table, areas))
 
 
 def _outside(table: Table, areas: list[Area]) -> tuple[str, ...]:

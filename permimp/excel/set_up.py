@@ -5,19 +5,27 @@ from datetime import datetime
 from pathlib import Path
 
 from permimp.data.dataset.build import propose
-from permimp.data.load import load_table
 from permimp.excel import desktop, home
-from permimp.excel.live import find_sheet, read_grid
+from permimp.excel.live import find_sheet, read_cells, read_grid
+from permimp.excel.questions import read_provisionally
 from permimp.excel.selection import Selected, selected_table
 from permimp.excel.session import ExcelSession
 from permimp.excel.setup_request import data_sheet, read_area
 from permimp.excel.sheets import bring_in, check_can_add_sheets
 from permimp.messages import InputError, refuse
-from permimp.options import Options, parse_options
+from permimp.options import OPTIONS, Options, parse_options
 from permimp.output.setup_form import FIRST_ROLE_CELL, write_setup_workbook
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.setup_sheet.choices import option_choices
 from permimp.setup_sheet.rows import SINGLE_ROLES, ColumnRow, Setup, read_setup
+
+# Where the table is. The selection decides that anew.
+_PLACE = ("sheet", "range", "no_header")
+# How its cells are read.
+_READING = (
+    "missing",
+    *(name for name, meta in OPTIONS.items() if meta.scope == "table" and name not in _PLACE),
+)
 
 
 def set_up(session: ExcelSession) -> str | None:
@@ -26,28 +34,27 @@ def set_up(session: ExcelSession) -> str | None:
     check_can_add_sheets(book)
     old_sheet = find_sheet(book, SETUP_SHEET)
     try:
-        old = read_setup(read_grid(old_sheet)) if old_sheet else Setup()
+        old = read_setup(read_cells(old_sheet)) if old_sheet else Setup()
     except InputError:
         session.confirm("replace_damaged", sheet=SETUP_SHEET)
         old = Setup()
     # A value that is wrong stays on the sheet, for Run to point at.
     chosen, _ = option_choices(old.options)
-    reading = parse_options({"lang": chosen.get("lang", click.lang)})
     roles = {row.role: row.name for row in old.columns}
+    given = {name: chosen.get(name) for name in _READING} | {"lang": chosen.get("lang", click.lang)}
 
     if click.sheet.casefold() == SETUP_SHEET.casefold():
-        given = {name: chosen.get(name) for name in ("range", "no_header")}
-        reading = parse_options({"lang": reading.lang, "target": roles.get("target"), **given})
+        place = {name: chosen.get(name) for name in ("range", "no_header")}
+        reading = parse_options({"target": roles.get("target"), **given, **place})
         grid = read_area(session, data_sheet(book, old), reading)
-        selected = Selected(load_table(grid, reading), reading.range)
+        selected = Selected(read_provisionally(grid, reading), reading.range)
     else:
-        is_same_sheet = chosen.get("sheet") == click.sheet
-        reading = reading.model_copy(
-            update={"no_header": is_same_sheet and chosen.get("no_header", False)}
+        no_header = chosen.get("no_header") if chosen.get("sheet") == click.sheet else None
+        selected, reading = _from_selection(
+            session, parse_options(given | {"no_header": no_header})
         )
-        selected, reading = _from_selection(session, reading)
 
-    table = selected.table
+    table = selected.read.table
     names = {column.name for column in table.columns}
     if "target" in roles and roles["target"] not in names:
         session.confirm("other_table", target=roles["target"], sheet=table.sheet, range=table.range)
@@ -58,11 +65,14 @@ def set_up(session: ExcelSession) -> str | None:
     with home.scratch() as folder:
         form = folder / "setup.xlsx"
         write_setup_workbook(form, table, proposal, options, kept=_kept(old, selected))
-        replacing = [old_sheet.name] if old_sheet else []
-        bring_in(book, form, {SETUP_SHEET: SETUP_SHEET}, after=table.sheet, replacing=replacing)
+        replaced = {old_sheet.name: None} if old_sheet else {}
+        bring_in(book, form, {SETUP_SHEET: SETUP_SHEET}, after=table.sheet, making_way=replaced)
     session.select(SETUP_SHEET, FIRST_ROLE_CELL)
-    notes = [note.words(click.lang) for note in proposal.notes]
     found = session.say("found", sheet=table.sheet, range=table.range, rows=len(table.rows))
+    if questions := [question.words(click.lang) for question in selected.read.questions]:
+        # The notes would tell of answers that the user has not given.
+        return "\n\n".join([session.say("to_answer"), *questions])
+    notes = [note.words(click.lang) for note in proposal.notes]
     return "\n\n".join([found, *notes]) if notes else None
 
 
@@ -101,5 +111,5 @@ def _kept(old: Setup, selected: Selected) -> Setup:
     rows = {row.name: row for row in old.columns}
     for name in selected.unselected:
         rows[name] = replace(rows.get(name, ColumnRow(name, "")), role="ignore", proposed="feature")
-    options = (row for row in old.options if row.name not in ("sheet", "range", "no_header"))
+    options = (row for row in old.options if row.name not in _PLACE)
     return Setup(tuple(rows.values()), tuple(options))

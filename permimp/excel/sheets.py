@@ -7,6 +7,7 @@ import secrets
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +29,17 @@ def check_can_add_sheets(book: Any) -> None:
 
 
 def bring_in(
-    book: Any, file: Path, names: Mapping[str, str], *, after: str, replacing: Sequence[str]
+    book: Any,
+    file: Path,
+    names: Mapping[str, str],
+    *,
+    after: str,
+    making_way: Mapping[str, str | None],
 ) -> None:
-    """Copy each sheet of `names` under its new name. Old sheets go only once all are there."""
+    """Copy each sheet of `names` under its new name.
+
+    Once all are there, each sheet in `making_way` gets its new name or, for None, is deleted.
+    """
     check_can_add_sheets(book)
     copies: list[str] = []
     with book.app.properties(screen_updating=False):
@@ -45,29 +54,44 @@ def bring_in(
                 with suppress(Exception):
                     book.sheets[name].delete()
             raise
-        for name in replacing:
-            book.sheets[name].delete()
+        for name, new_name in making_way.items():
+            if new_name:
+                book.sheets[name].name = new_name
+            else:
+                book.sheets[name].delete()
         for copy, name in zip(copies, names.values(), strict=True):
             if copy != name:
                 book.sheets[copy].name = name
 
 
-def bring_in_results(book: Any, file: Path, data_sheet: str) -> dict[str, str]:
-    """Replace the workbook's result sheets. Returns what each is called there."""
-    replacing = [name for name in result_sheets(book) if name != data_sheet]
-    kept = [name for name in sheet_names(book) if name not in replacing]
-    taken = {name.casefold() for name in kept}
+def bring_in_results(book: Any, file: Path, data_sheet: str) -> tuple[dict[str, str], list[str]]:
+    """Add the result sheets. Returns what each is called there, and the earlier ones' new names.
+
+    Deleting an earlier sheet would break the formulas and charts that point at it.
+    """
+    present = sheet_names(book)
+    earlier = _numbered([name for name in result_sheets(book) if name != data_sheet], present)
+    taken = {name.casefold() for name in present if name not in earlier}
     names = {}
     for name in saved_sheet_names(file):
         # A report would read the prefixed sheet in place of the other.
         if (SHEET_PREFIX + name).casefold() in taken:
             raise refuse("excel.name_taken", sheet=SHEET_PREFIX + name)
         names[name] = SHEET_PREFIX + name if name.casefold() in taken else name
-    last_visible = next(name for name in reversed(kept) if _is_visible(book.sheets[name]))
-    bring_in(book, file, names, after=last_visible, replacing=replacing)
+    last_visible = next(name for name in reversed(present) if _is_visible(book.sheets[name]))
+    bring_in(book, file, names, after=last_visible, making_way=earlier)
     for name in names.values():
         book.sheets[name].range("A1").name = f"'{name}'{_mark(name)}"
-    return names
+    return names, list(earlier.values())
+
+
+def _numbered(sheets: Sequence[str], present: Sequence[str]) -> dict[str, str]:
+    """New names for one run's sheets, all with a number that no sheet has yet."""
+    free = (
+        n for n in count(1) if not any(name.lower().endswith(f" (run {n})") for name in present)
+    )
+    number = next(free)
+    return {name: f"{name.removeprefix(SHEET_PREFIX)} (run {number})" for name in sheets}
 
 
 def result_sheets(book: Any) -> list[str]:

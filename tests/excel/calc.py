@@ -27,6 +27,8 @@ from permimp.excel.live import Area
 DEBIAN_PYTHON = Path("/usr/lib/python3/dist-packages")
 COM_ERRORS = {"#DIV/0!": -2146826281, "#N/A": -2146826246, "#NAME?": -2146826259}
 COM_VALUE_ERROR = -2146826273
+# AppleScript's "missing value".
+MISSING = object()
 DATE, CURRENCY, LOGICAL = 2, 8, 1024
 FILTERS = {".xlsx": "Calc MS Excel 2007 XML", ".xlam": "Calc MS Excel 2007 VBA XML"}
 
@@ -96,7 +98,6 @@ class App:
         self.screen_updating = True
         self.statuses = [False]
         self.active = None
-        self.api = SimpleNamespace(Evaluate=self._evaluate)
 
     @property
     def status_bar(self):
@@ -106,12 +107,6 @@ class App:
     def status_bar(self, text):
         assert threading.get_ident() == self.thread, "a COM object belongs to one thread"
         self.statuses.append(text)
-
-    def _evaluate(self, formula):
-        book, sheet = re.search(r"'\[(.+?)\](.+?)'!", formula).groups()
-        with Sheet(self.books(book), sheet).spare_cell() as cell:
-            cell.Formula = "=" + re.sub(r"'\[.+?'!", "", formula).replace(",", ";")
-            return cell.Value
 
 
 class Books:
@@ -246,18 +241,38 @@ class Sheet:
         sheets = after.book.document.Sheets
         sheets.importSheet(self.book.document, self.name, after.api.RangeAddress.Sheet + 1)
 
-    @contextmanager
-    def spare_cell(self):
+    def Evaluate(self, formula):
+        """A formula that gives one value for each row of the first range in it."""
+        height = Area.parse(re.search(r"\$[$\w:]+", formula)[0]).height
         was_modified = self.book.document.isModified()
-        cell = self.api.getCellByPosition(1000, 0)
-        yield cell
-        cell.Formula = ""
+        sheets = self.book.document.Sheets
+        sheets.insertNewByName("spare", sheets.Count)
+        cells = sheets.getByName("spare").getCellRangeByPosition(0, 0, 0, height - 1)
+        placed = re.sub(r"\$[$\w:]+", rf"$'{self.name}'.\g<0>", formula.replace(",", ";"))
+        cells.setArrayFormula(f"={placed}")
+        values = cells.getDataArray()
+        sheets.removeByName("spare")
         self.book.document.setModified(was_modified)
+        return values
 
 
 def area_of(cells):
     at = cells.RangeAddress
     return Area(at.StartRow + 1, at.StartColumn + 1, at.EndRow + 1, at.EndColumn + 1)
+
+
+class Lines:
+    """Whole rows or columns."""
+
+    def __init__(self, lines):
+        self.flags = [not lines.getByIndex(at).IsVisible for at in range(lines.Count)]
+
+    Columns = property(lambda self: [SimpleNamespace(Hidden=flag) for flag in self.flags])
+
+    @property
+    def Hidden(self):
+        (flag,) = self.flags
+        return flag
 
 
 class Range:
@@ -268,8 +283,9 @@ class Range:
         corners = (area.left, area.top, area.right, area.bottom)
         self.cells = sheet.api.getCellRangeByPosition(*(n - 1 for n in corners))
 
-    def get_address(self, row_absolute, column_absolute, external):
-        return f"'[{self.sheet.book.name}]{self.sheet.name}'!" * external + self.address
+    Worksheet = property(lambda self: self.sheet)
+    EntireRow = property(lambda self: Lines(self.cells.Rows))
+    EntireColumn = property(lambda self: Lines(self.cells.Columns))
 
     def select(self):
         assert self.sheet.book.showing == self.sheet.name, "Excel selects on the active sheet only"
@@ -333,3 +349,38 @@ class Range:
         rows = rows if isinstance(rows, list) else [[rows]]
         area = Area(self.row, self.column, self.row + len(rows) - 1, self.column + len(rows[0]) - 1)
         Range(self.sheet, area).cells.setDataArray(tuple(map(tuple, rows)))
+
+
+def answer_as_a_mac(monkeypatch, errors="missing value"):
+    """AppleScript's terms and replies. Error cells are "left out", also with "their rows"."""
+
+    def reply(cells, com):
+        rows = [[com]] if cells.shape == (1, 1) else com
+        rows = [
+            ["" if v is None else MISSING if type(v) is int else v for v in row] for row in rows
+        ]
+        if errors != "missing value":
+            rows = [[value for value in row if value is not MISSING] for row in rows]
+        if errors == "their rows":
+            rows = [row for row in rows if row]
+        if cells.shape[0] > 1 or not rows:
+            return rows
+        return rows[0][0] if cells.shape[1] == 1 and rows[0] else rows[0]
+
+    def term(get):
+        return SimpleNamespace(get=get)
+
+    def lines(found):
+        each = SimpleNamespace(hidden=term(lambda: found.flags))
+        return SimpleNamespace(hidden=term(lambda: found.Hidden), rows=each, columns=each)
+
+    raw_value = Range.raw_value.fget
+    terms = {
+        "raw_value": lambda cells: reply(cells, raw_value(cells)),
+        "value2": lambda cells: term(lambda: reply(cells, cells.Value2)),
+        "entire_row": lambda cells: lines(cells.EntireRow),
+        "entire_column": lambda cells: lines(cells.EntireColumn),
+    }
+    monkeypatch.setattr("permimp.excel.desktop.is_mac", lambda: True)
+    for name, get in terms.items():
+        monkeypatch.setattr(Range, name, property(get), raising=False)

@@ -15,7 +15,7 @@ from xlwings import mac_dict
 from permimp.data.records import CellError
 from permimp.excel import commands, desktop, dialogs, ribbon
 from permimp.excel.launch import Click
-from permimp.excel.live import as_cell, as_rows, read_grid
+from permimp.excel.live import Area, as_cell, as_rows, read_grid
 from permimp.excel.package import doctor, install
 from tests.excel import calc
 from tests.excel.books import save_book
@@ -55,10 +55,51 @@ def test_a_sheet_is_read_in_pieces_and_by_the_macs_route(app, tmp_path, monkeypa
     whole = read_grid(sheet)
     assert set(whole.merged) == {(20, 4, 23, 4), (60, 1, 61, 2)}
     monkeypatch.setattr("permimp.excel.live._CELLS_PER_CALL", 40)
-    monkeypatch.setattr(desktop, "is_mac", lambda: True)
-    value2 = property(lambda cells: SimpleNamespace(get=lambda: cells.Value2))
-    monkeypatch.setattr(calc.Range, "value2", value2, raising=False)
+    calc.answer_as_a_mac(monkeypatch)
     assert read_grid(sheet) == whole
+
+
+@pytest.mark.parametrize("errors", ["missing value", "left out", "their rows"])
+def test_error_cells_shift_nothing_on_the_mac(app, tmp_path, monkeypatch, errors):
+    def change(sheet):
+        column = [f"E{number}" for number in range(2, 62)]
+        for cell in ["A2", "C7", "F30", *column, *(f"{letter}61" for letter in "ABCDF")]:
+            sheet[cell] = "=1/0"
+        sheet["B7"] = None
+
+    def cells(address):
+        rows = read_grid(sheet, Area.parse(address)).rows
+        return [[CellError if type(cell) is CellError else cell for cell in row] for row in rows]
+
+    sheet = app.books.open(save_book(tmp_path / "data.xlsx", change)).sheets[0]
+    addresses = ["A:F", "A7:F7", "C6:C8", "C7", "B7", "A60:F61", "E2:E61"]
+    on_windows = list(map(cells, addresses))
+    assert on_windows[1][0][1:3] == [None, CellError]
+    calc.answer_as_a_mac(monkeypatch, errors)
+    assert list(map(cells, addresses)) == on_windows
+
+
+@pytest.mark.parametrize("excel", ["Windows", "Mac", "one that cannot evaluate"])
+def test_hidden_rows_and_columns_are_found(app, tmp_path, monkeypatch, excel):
+    def change(sheet):
+        for number in (5, 6, 40, 63):
+            sheet.row_dimensions[number].hidden = True
+        sheet.column_dimensions["D"].hidden = True
+        # Neither a blank row nor a total is hidden.
+        sheet["G65"] = "=SUBTOTAL(109,G4:G63)"
+
+    sheet = app.books.open(save_book(tmp_path / "data.xlsx", change, top=3, left=2)).sheets[0]
+    calls, find = [], calc.Sheet.range
+    monkeypatch.setattr(calc.Sheet, "range", lambda *at: calls.append(at) or find(*at))
+    if excel == "Mac":
+        calc.answer_as_a_mac(monkeypatch)
+    elif excel != "Windows":
+        monkeypatch.setattr(calc.Sheet, "Evaluate", lambda *_: calc.COM_VALUE_ERROR)
+    grid = read_grid(sheet)
+    assert (grid.hidden_rows, grid.hidden_columns) == ([5, 6, 40, 63], [4])
+    assert len(calls) < 20 or "cannot" in excel
+    part = read_grid(sheet, Area.parse("E7:G39"))
+    assert (part.hidden_rows, part.hidden_columns) == ([], [])
 
 
 def test_the_applescript_terms_are_in_excels_dictionary():

@@ -38,6 +38,13 @@ def formula(name, data, lang="en", **arguments):
     return functions.call(name, lang, data, *map(arguments.get, list(ARGUMENTS)[1:]))
 
 
+def text_of(spill):
+    texts = [cell for row in spill for cell in row if isinstance(cell, str)]
+    assert max(len(text.encode("utf-16-le")) for text in texts) <= 2 * 255
+    assert len(set(map(len, spill))) == 1
+    return " ".join(filter(None, texts))
+
+
 def test_the_numbers_are_a_runs_and_come_from_one_fit(sheet, fits, tmp_path):
     options = Options(target="y", **QUICK, lang="en", out=tmp_path / "out")
     outcome = run(tmp_path / "data.xlsx", options)
@@ -45,8 +52,9 @@ def test_the_numbers_are_a_runs_and_come_from_one_fit(sheet, fits, tmp_path):
         formula(name, sheet.range(address), options="cv_repeats=1")
         for name, address in zip(FUNCTIONS, ["A3:F63", "A:F", "A3:F500"], strict=True)
     )
-    assert importance == list(map(list, read_sheet(outcome.workbook, "Importance").rows))
-    assert metrics == list(map(list, read_sheet(outcome.workbook, "Metrics").rows))
+    for (*rows, footnote), name in ((importance, "Importance"), (metrics, "Metrics")):
+        assert rows == list(map(list, read_sheet(outcome.workbook, name).rows))
+        assert footnote[0] == "permimp: Left out (identifier): “ID”."
     assert summary == [[summary_paragraph(outcome.results)]]
     assert len(fits) == 1
     sheet.range("B9").raw_value = 0.25
@@ -58,8 +66,9 @@ def test_arguments_as_text_as_cells_and_as_arrays(sheet):
     table = sheet.range("A3:F63")
     expected = formula("PERMIMP", table, features="dose,体重", options="cv_repeats=0")
     assert [row[0] for row in expected[1:]] == ["dose", "体重"]
-    assert expected == formula(
-        "PERMIMP", table, target=sheet.range("F3"), options=sheet.range("H1:I3")
+    assert (
+        expected
+        == formula("PERMIMP", table, target=sheet.range("F3"), options=sheet.range("H1:I3"))[:-1]
     )
     array = tuple(map(tuple, [HEADER, *data_rows()]))
     assert expected == formula(
@@ -96,15 +105,30 @@ def test_a_mistake_gives_one_sentence(sheet, fits, arguments, words):
 def test_a_grave_check_follows_the_table(sheet):
     sheet.range("E4").raw_value = [[row[-1] * 2] for row in data_rows()]
     for name in ("PERMIMP", "PERMIMP_METRICS"):
-        header, *_, (warning, *rest) = formula(name, sheet.range("A3:F63"))
+        header, *_, (warning, *rest) = formula(name, sheet.range("B3:F63"))
         assert warning.startswith("permimp: ")
         assert "“noise”" in warning
         assert rest == [""] * (len(header) - 1)
 
 
+@pytest.mark.parametrize("name", ["PERMIMP", "PERMIMP_METRICS"])
+def test_all_that_was_left_out_or_decided_follows_the_table_in_full(user, name):
+    fixed = [f"Question {number}, which everybody answered alike 😀" for number in range(15)]
+    header = ["ID", "How large " * 40, *HEADER[2:], *fixed]
+    rows = [[*row, *[1.0] * len(fixed)] for row in data_rows()]
+    rows[4][2] = None
+    text = text_of(formula(name, [header, *rows], options="missing=drop; cv_repeats=0"))
+    assert [column for column in ["ID", *fixed] if f"“{column}”" not in text] == []
+    assert "1 of 60 rows were left out" in text
+
+
+def test_nothing_follows_a_table_that_was_used_as_it_is(sheet):
+    assert len(formula("PERMIMP", sheet.range("B3:F63"), options="exclude=noise")) == 1 + 3
+
+
 def test_an_error_cell_or_no_table_is_named(sheet):
     sheet.range("B9").formula = "=1/0"
-    assert "B9" in formula("PERMIMP", sheet.range("A3:F63"))[0][0]
+    assert "B9" in text_of(formula("PERMIMP", sheet.range("A3:F63")))
     for nothing in (sheet.range("X1:Z9"), sheet.range("B4"), "text"):
         assert formula("PERMIMP", nothing)[0][0].startswith("permimp: ")
     assert not functions.home.log_path().exists()

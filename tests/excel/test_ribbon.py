@@ -137,10 +137,9 @@ def awkward_cells(sheet):
         sheet[f"I{number}"] = number % 3 == 0
     sheet["G1"], sheet["H1"], sheet["I1"] = "day", "hour", "treated"
     sheet.merge_cells("D20:D23")
-    sheet.row_dimensions[30].hidden = sheet.row_dimensions[31].hidden = True
 
 
-def test_errors_currency_dates_merged_and_hidden_cells(user, tmp_path):
+def test_errors_currency_dates_and_merged_cells(user, tmp_path):
     book = prepared(user, save_book(tmp_path / "data.xlsx", awkward_cells))
     assert "--missing" in user.attempt("run", book)
     assert user.place == ("data.xlsx", "Data", "B4")
@@ -148,7 +147,6 @@ def test_errors_currency_dates_merged_and_hidden_cells(user, tmp_path):
 
     user.fill_in(book, missing="drop")
     user.click("run", book)
-    assert "Hidden and filtered rows are part of the data; this table has 2." in user.told[-1]
     book.save()
     (results,) = results_in(tmp_path)
     assert len(read_sheet(results, "ProcessedData").rows) == 1 + 58
@@ -212,7 +210,7 @@ def test_results_in_the_users_own_workbook(user, tmp_path):
     user.fill_in(book, cv_repeats=0)
     user.click("run", book)
     assert [other.name for other in user.app.books] == ["data.xlsx"]
-    assert sheet_names(book) == [
+    assert [name for name in sheet_names(book) if not name.endswith(" (run 1)")] == [
         *[
             "RawData",
             SETUP_SHEET,
@@ -242,6 +240,23 @@ def test_results_in_the_users_own_workbook(user, tmp_path):
     user.click("report", book, answers=[True])
     assert "may not match" in user.asked[-1]
     assert user.shown[1].parent.parent == tmp_path
+
+
+def test_a_further_run_breaks_no_formula_that_points_at_results(user, book):
+    user.fill_in(book, results_in="this_workbook")
+    user.click("run", book)
+    assert "kept" not in user.told[-1]
+    cell = book.sheets.add("Thesis").range("A1")
+    cell.formula = "=$Importance.B2"
+    first = cell.raw_value
+    for seed in (1, 2):
+        user.fill_in(book, seed=seed)
+        user.click("run", book)
+        assert f"(run {seed})”. Formulas and charts that pointed" in user.told[-1]
+    assert cell.raw_value == first
+    sheets = ("Importance (run 1)", "Importance (run 2)", "Importance")
+    means = [book.sheets[name].range("B2").raw_value for name in sheets]
+    assert (means[0], len(set(means))) == (first, 3)
 
 
 def test_a_cancelled_run_writes_nothing(user, book, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from typing import Any
 
 from permimp.excel import desktop, home
 from permimp.excel.launch import Click
-from permimp.excel.live import as_cell, read_grid
+from permimp.excel.live import as_cell, read_cells
 from permimp.excel.package.install import addin_path, installed_files, is_current
 from permimp.excel.package.xlam import ADDIN
 from permimp.excel.session import ExcelSession
@@ -84,7 +84,7 @@ def _check_macro(app: Any) -> None:
 
 def _check_copy(app: Any, book: Any, lang: Language) -> None:
     set_up(ExcelSession(Click("set_up", lang, "$A$1", book.sheets[0].name, book.name), app))
-    listed = [row.name for row in read_setup(read_grid(book.sheets[SETUP_SHEET])).columns]
+    listed = [row.name for row in read_setup(read_cells(book.sheets[SETUP_SHEET])).columns]
     if listed != _HEADER:
         raise _Fault(listed)
 
