@@ -10,7 +10,6 @@ from permimp.output.figures import Picture
 from permimp.report.conventions import CONVENTIONS
 from permimp.report.document import (
     Block,
-    Column,
     Document,
     Equation,
     Figure,
@@ -19,7 +18,8 @@ from permimp.report.document import (
     Paragraph,
     ParagraphStyle,
     Span,
-    Table,
+    TableBlock,
+    TableColumn,
 )
 from permimp.report.inlines import InlineReader, read_formula
 from permimp.report.markup import Element, parse_markup
@@ -103,7 +103,7 @@ class _Composer:
         if text := self.inlines.read(element):
             yield Paragraph(text, style)
 
-    def _exhibit(self, element: Element) -> Table | Figure:
+    def _exhibit(self, element: Element) -> TableBlock | Figure:
         name = element["name"]
         caption, note = (
             self.inlines.read(next(element.all(tag), None)) for tag in ("caption", "note")
@@ -114,10 +114,10 @@ class _Composer:
             return Figure(self._labels[name], caption, note, path, picture.png, *size)
         cells = element.look_up(name, self._exhibits.tables)
         columns = tuple(
-            Column(self.inlines.read(parse_markup(header)), numeric)
+            TableColumn(self.inlines.read(parse_markup(header)), numeric)
             for header, numeric in zip(cells.headers, cells.numeric, strict=True)
         )
-        return Table(self._labels[name], caption, note, columns, cells.rows)
+        return TableBlock(self._labels[name], caption, note, columns, cells.rows)
 
     def _sources(self) -> Iterator[Paragraph]:
         numbered = self._conventions.numbered_sources

@@ -77,18 +77,18 @@ class Equation:
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     header: Text
     numeric: bool
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     kind: ClassVar = "table"
     label: Label
     caption: Text
     note: Text
-    columns: tuple[Column, ...]
+    columns: tuple[TableColumn, ...]
     rows: tuple[tuple[str, ...], ...]
 
 
@@ -106,7 +106,7 @@ class Figure:
     height: float
 
 
-Block = Heading | Paragraph | Equation | Table | Figure
+Block = Heading | Paragraph | Equation | TableBlock | Figure
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 
-from permimp.report.document import Table, plain
+from permimp.report.document import TableBlock, plain
 
 # In ems.
 _PADDING = 1.2
@@ -12,7 +12,7 @@ _CAPITAL = re.compile("[A-Zmw%]")
 _BREAK = re.compile(f" |(?<=-)|(?={_WIDE.pattern})")
 
 
-def column_widths(table: Table, total: int, em: int) -> list[int]:
+def column_widths(table: TableBlock, total: int, em: int) -> list[int]:
     """Shares of `total`, for text of size `em`. Names and headers wrap before numbers do."""
     least, most = [], []
     for position, column in enumerate(table.columns):

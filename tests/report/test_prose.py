@@ -10,7 +10,7 @@ import pytest
 
 import permimp.messages
 from permimp.options import MODELS, Scoring, task_of
-from permimp.report.document import Equation, Figure, Heading, Label, Paragraph, Table, plain
+from permimp.report.document import Equation, Figure, Heading, Label, Paragraph, TableBlock, plain
 from permimp.report.summary import summary_paragraph
 from permimp.report.write import build_document
 from permimp.results import Check, Rows
@@ -47,16 +47,16 @@ def assert_well_made(document):
     for block in document.blocks:
         if isinstance(block, Paragraph) and block.style != "advice":
             mentioned |= {item for item in block.text if isinstance(item, Label)}
-        if isinstance(block, Table | Figure):
+        if isinstance(block, TableBlock | Figure):
             assert block.label in mentioned
             assert block.caption
-        if isinstance(block, Table | Figure | Equation):
+        if isinstance(block, TableBlock | Figure | Equation):
             counts[block.label.series] = counts.get(block.label.series, 0) + 1
             assert block.label.count == counts[block.label.series]
     assert 3 <= sum(isinstance(block, Equation) for block in document.blocks) <= 5
     parts = [it for it in document.blocks if isinstance(it, Heading) and it.level == 1]
     assert [part.advice for part in parts] == [False] * 8 + [True]
-    exhibits = [it for it in document.blocks if isinstance(it, Table | Figure)]
+    exhibits = [it for it in document.blocks if isinstance(it, TableBlock | Figure)]
     texts = [thesis_text(document), *(plain(it.caption) + "\n" + plain(it.note) for it in exhibits)]
     # Symbols stand in the text as LaTeX, which has its own spacing.
     prose = re.sub(r"\\\w+\S*?}(?:_\w)?", "x", "\n".join(texts))
@@ -204,7 +204,7 @@ def test_a_figure_without_a_font_says_what_its_numbers_mean(classification, lang
 
 
 def tables_of(results):
-    return {it.label.anchor: it for it in document_of(results).blocks if isinstance(it, Table)}
+    return {it.label.anchor: it for it in document_of(results).blocks if isinstance(it, TableBlock)}
 
 
 def test_the_appendix_has_every_feature_when_the_body_cannot():
