@@ -1,145 +1,139 @@
-"""A small part of LaTeX, so that an equation is written once for Markdown, HTML and Word."""
+"""Equations are written once, in LaTeX, for Markdown, HTML and Word.
+
+latex2mathml reads them. It lets many faults through and sets a few symbols badly, so its input
+is checked here and its output mended.
+"""
 
 import re
-from collections import deque
 from dataclasses import dataclass
-from html import escape
-from typing import Literal
+from itertools import accumulate
+from xml.etree.ElementTree import Element, tostring
 
-_TOKEN = re.compile(r"\\mathrm\{[^{}]*\}|\\[A-Za-z]+|\d+(?:\.\d+)?|\S")
-_LETTERS = {r"\pi": "π", r"\sigma": "σ", r"\rho": "ρ", r"\alpha": "α", r"\beta": "β", r"\mu": "μ"}
-_SIGNS = {"-": "−", r"\pm": "±", r"\cdot": "⋅", r"\times": "×", r"\le": "≤", r"\ge": "≥"}
-_PUNCTUATION = "+=,()[]|/<>"
+from permimp.report.omml import ACCENTS, to_omml
 
-
-@dataclass(frozen=True)
-class _Node:
-    kind: Literal[
-        "letter", "word", "number", "sign", "row", "frac", "sqrt", "bar", "hat", "fence", "sum",
-        "sub", "sup", "subsup",
-    ]  # fmt: skip
-    text: str = ""
-    parts: tuple["_Node", ...] = ()
+_PLAIN_MATHRM = re.compile(r"\\mathrm\s*\{([^{}\\^_]+)\}")
+_CHARACTER_CODE = re.compile(r"&#x([0-9A-Fa-f]{4,5});")
+_BETTER_SIGNS = {"·": "⋅"}
+_BETTER_ACCENTS = {"^": "ˆ", "~": "˜"}
+_SIGNS_TAKEN_FOR_LETTERS = {"±", "∓", "×", "÷"}
+_LIMITS_ABOVE_AND_BELOW = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
 
 
 @dataclass(frozen=True)
 class Formula:
     latex: str
-    tree: _Node
+    mathml: str
+    """What goes inside a <math> element."""
+    omml: str
+    """Word's own equation."""
 
     def __str__(self) -> str:
         return self.latex
 
 
 def parse_formula(latex: str) -> Formula:
-    """Raises ValueError for LaTeX that docs/report.md does not list."""
+    r"""Raises ValueError, with the part at fault, for what not every format can show.
+
+    >>> parse_formula(r"x \in A").mathml
+    '<mrow><mi>x</mi><mo>∈</mo><mi>A</mi></mrow>'
+    """
+    from latex2mathml.converter import convert_to_element
+
+    latex = " ".join(latex.split())
+    _check_characters(latex)
     try:
-        tree = _row(deque([*_TOKEN.findall(latex), ""]), "")
-    except IndexError:
+        # The library sets \mathrm letter by letter, and a single letter in italics.
+        (row,) = convert_to_element(_PLAIN_MATHRM.sub(r"\\text{\1}", latex), display="block")
+    except Exception:  # Its errors have no common base.
         raise ValueError(latex) from None
-    return Formula(" ".join(latex.split()), tree)
+    for element in row.iter():
+        _mend_symbol(element)
+    for element in list(row.iter()):
+        _mend_layout(element)
+    try:
+        omml = to_omml(row)
+    except ValueError:
+        raise ValueError(latex) from None
+    # Where Markdown knows no equations, "<b" would open a tag.
+    latex = re.sub(r"<(?=[A-Za-z/!?])", "< ", latex)
+    return Formula(latex, tostring(row, encoding="unicode"), omml)
 
 
-def _row(tokens: deque[str], end: str) -> _Node:
-    items = []
-    while tokens[0] != end:
-        items.append(_term(tokens))
-    tokens.popleft()
-    return _Node("row", parts=tuple(items))
+def _check_characters(latex: str) -> None:
+    """The library closes an open brace, and drops all that follows a percent sign."""
+    unescaped = re.sub(r"\\[^A-Za-z]", "", latex)
+    if special := re.search(r"[%$#&]", unescaped):
+        raise ValueError(special[0])
+    depths = list(accumulate(({"{": 1, "}": -1}.get(it, 0) for it in unescaped), initial=0))
+    if min(depths) < 0 or depths[-1] or not latex.isprintable():
+        raise ValueError(latex)
 
 
-def _term(tokens: deque[str]) -> _Node:
-    base = _atom(tokens)
-    scripts = {}
-    while tokens[0] in ("_", "^"):
-        position = tokens.popleft()
-        scripts[position] = _atom(tokens)
-    below, above = (scripts.get(position, _Node("row")) for position in "_^")
-    if base.kind == "sum":
-        return _Node("sum", parts=(below, above, _term(tokens)))
-    if len(scripts) == 2:
-        return _Node("subsup", parts=(base, below, above))
-    if scripts:
-        return _Node("sub" if "_" in scripts else "sup", parts=(base, *scripts.values()))
-    return base
+def _mend_symbol(element: Element) -> None:
+    text = _CHARACTER_CODE.sub(lambda code: chr(int(code[1], 16)), element.text or "")
+    if "\\" in text:
+        raise ValueError(text)  # An unknown command comes back as it was typed.
+    element.text = _BETTER_SIGNS.get(text, text)
+    if element.tag == "mi" and text in _SIGNS_TAKEN_FOR_LETTERS:
+        element.tag = "mo"
+    if element.tag == "mtext":
+        # Browsers count text as a space, and would not space the signs between two words.
+        element.tag, element.attrib = "mi", element.attrib | {"mathvariant": "normal"}
 
 
-def _atom(tokens: deque[str]) -> _Node:
-    token = tokens.popleft()
-    match token:
-        case "{":
-            return _row(tokens, "}")
-        case r"\frac":
-            return _Node("frac", parts=(_atom(tokens), _atom(tokens)))
-        case r"\sqrt":
-            return _Node("sqrt", parts=(_atom(tokens),))
-        case r"\bar":
-            return _Node("bar", parts=(_atom(tokens),))
-        case r"\hat":
-            return _Node("hat", parts=(_atom(tokens),))
-        case r"\sum":
-            return _Node("sum")
-        case r"\left" if tokens[0] in ("(", "[", "|"):
-            opening, inside = tokens.popleft(), _row(tokens, r"\right")
-            if tokens[0] in (")", "]", "|"):
-                return _Node("fence", opening + tokens.popleft(), (inside,))
-        case _ if token.startswith(r"\mathrm{"):
-            return _Node("word", token.removeprefix(r"\mathrm{")[:-1])
-        case _ if token in _LETTERS or token.isalpha():
-            return _Node("letter", _LETTERS.get(token, token))
-        case _ if token[:1].isdigit():
-            return _Node("number", token)
-        case _ if token in _SIGNS or token in set(_PUNCTUATION):
-            return _Node("sign", _SIGNS.get(token, token))
-    raise ValueError(token)
+def _mend_layout(element: Element) -> None:
+    if element.tag == "mover":
+        mark = element[-1]
+        accent = _BETTER_ACCENTS.get(mark.text or "", mark.text)
+        if accent in ACCENTS:
+            element.attrib, mark.attrib, mark.text = (
+                {"accent": "true"},
+                {"stretchy": "false"},
+                accent,
+            )
+    if _base(element).text in ("∑", "∏"):
+        # Under a root the library forgets that it sets a displayed equation.
+        element.tag = _LIMITS_ABOVE_AND_BELOW.get(element.tag, element.tag)
+    if element.tag == "mrow":
+        # From the right, so that an insertion moves no place that is still to come.
+        for place in reversed(range(1, len(element))):
+            if _needs_space(element[place - 1], element[place]):
+                element.insert(place, Element("mspace", width="0.167em"))
+        element[:] = _with_brackets_grouped(list(element))
 
 
-# {text}, {0}, {1}, {2} and {all} are a node's text, its parts, and all its parts in a row.
-_MATHML = {
-    "letter": "<mi>{text}</mi>",
-    "word": '<mi mathvariant="normal">{text}</mi>',
-    "number": "<mn>{text}</mn>",
-    "sign": '<mo stretchy="false">{text}</mo>',
-    "row": "<mrow>{all}</mrow>",
-    "frac": "<mfrac>{all}</mfrac>",
-    "sqrt": "<msqrt>{0}</msqrt>",
-    "bar": '<mover accent="true">{0}<mo stretchy="false">¯</mo></mover>',
-    "hat": '<mover accent="true">{0}<mo stretchy="false">ˆ</mo></mover>',
-    "fence": "<mrow><mo>{text[0]}</mo>{0}<mo>{text[1]}</mo></mrow>",
-    "sum": "<mrow><munderover><mo>∑</mo>{0}{1}</munderover>{2}</mrow>",
-    "sub": "<msub>{all}</msub>",
-    "sup": "<msup>{all}</msup>",
-    "subsup": "<msubsup>{all}</msubsup>",
-}
-_RUN = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr><m:t>{text}</m:t>'
-_OMML = {
-    **dict.fromkeys(("letter", "number", "sign"), f"<m:r>{_RUN}</m:r>"),
-    "word": f"<m:r><m:rPr><m:nor/></m:rPr>{_RUN}</m:r>",
-    "row": "{all}",
-    "frac": "<m:f><m:num>{0}</m:num><m:den>{1}</m:den></m:f>",
-    "sqrt": '<m:rad><m:radPr><m:degHide m:val="1"/></m:radPr><m:deg/><m:e>{0}</m:e></m:rad>',
-    "bar": '<m:acc><m:accPr><m:chr m:val="\u0305"/></m:accPr><m:e>{0}</m:e></m:acc>',
-    "hat": '<m:acc><m:accPr><m:chr m:val="\u0302"/></m:accPr><m:e>{0}</m:e></m:acc>',
-    "fence": '<m:d><m:dPr><m:begChr m:val="{text[0]}"/><m:endChr m:val="{text[1]}"/></m:dPr>'
-    "<m:e>{0}</m:e></m:d>",
-    "sum": '<m:nary><m:naryPr><m:chr m:val="∑"/><m:limLoc m:val="undOvr"/></m:naryPr>'
-    "<m:sub>{0}</m:sub><m:sup>{1}</m:sup><m:e>{2}</m:e></m:nary>",
-    "sub": "<m:sSub><m:e>{0}</m:e><m:sub>{1}</m:sub></m:sSub>",
-    "sup": "<m:sSup><m:e>{0}</m:e><m:sup>{1}</m:sup></m:sSup>",
-    "subsup": "<m:sSubSup><m:e>{0}</m:e><m:sub>{1}</m:sub><m:sup>{2}</m:sup></m:sSubSup>",
-}
+def _with_brackets_grouped(items: list[Element]) -> list[Element]:
+    """Make "(a + b)" one term, so that a power or a sum takes all of it and not one bracket."""
+    grouped: list[Element] = []
+    openings: list[int] = []
+    for item in items:
+        base = _base(item)
+        bracket = base.text if base.tag == "mo" and not base.get("fence") else None
+        if bracket in ("(", "["):
+            openings.append(len(grouped))
+        if bracket in (")", "]") and openings:
+            start, group = openings.pop(), Element("mrow")
+            group.extend([*grouped[start:], base])
+            if item is not base:
+                item[0] = group
+            grouped[start:] = [group if item is base else item]
+        else:
+            grouped.append(item)
+    return grouped
 
 
-def mathml(formula: Formula) -> str:
-    """What goes inside a <math> element."""
-    return _spell(formula.tree, _MATHML)
+def _needs_space(left: Element, right: Element) -> bool:
+    """A browser would run "y log p" together."""
+    if {_base(left).tag, _base(right).tag} & {"mo", "mspace"}:
+        return False
+    return _is_function_name(left) or _is_function_name(right)
 
 
-def omml(formula: Formula) -> str:
-    """Word's own equation."""
-    return f"<m:oMath>{_spell(formula.tree, _OMML)}</m:oMath>"
+def _is_function_name(element: Element) -> bool:
+    base = _base(element)
+    return base.tag == "mi" and len(base.text or "") > 1 and not base.get("mathvariant")
 
 
-def _spell(node: _Node, patterns: dict[str, str]) -> str:
-    parts = [_spell(part, patterns) for part in node.parts]
-    return patterns[node.kind].format(*parts, text=escape(node.text), all="".join(parts))
+def _base(element: Element) -> Element:
+    """The element without its subscript and superscript."""
+    return element[0] if element.tag in ("msub", "msup", "msubsup") and len(element) else element

@@ -6,7 +6,6 @@ from pathlib import Path
 from markupsafe import Markup, escape
 
 from permimp.report.document import Document, Inline, Label, Span, plain
-from permimp.report.formulas import mathml
 from permimp.report.templating import Templates
 
 
@@ -14,7 +13,7 @@ def render_html(document: Document, templates: Path | None) -> bytes:
     filters = {
         "inline": lambda text: Markup().join(map(_inline, text)),
         "plain": plain,
-        "mathml": lambda formula: Markup(mathml(formula)),
+        "mathml": lambda formula: Markup(formula.mathml),
         "base64": lambda data: Markup(b64encode(data).decode("ascii")),
     }
     page = Templates(templates, filters).render("layout/page.html.j2", document=document)
@@ -25,7 +24,7 @@ def _inline(item: Inline) -> Markup:
     if isinstance(item, Label):
         return Markup('<a href="#{}">{}</a>').format(item.anchor, str(item))
     if not isinstance(item, Span):
-        return Markup(f"<math>{mathml(item)}</math>")
+        return Markup(f"<math>{item.mathml}</math>")
     markup = escape(item.text)
     for mark in sorted(item.marks):
         markup = Markup("<{0}>{1}</{0}>").format(mark, markup)

@@ -15,7 +15,6 @@ from docx.shared import Inches
 from markupsafe import Markup, escape
 
 from permimp.report.document import Document, Figure, Inline, Label, Paragraph, Span, Text, plain
-from permimp.report.formulas import omml
 from permimp.report.templating import Templates, fault
 from permimp.report.widths import column_widths
 
@@ -44,7 +43,7 @@ def render_word(document: Document, templates: Path | None) -> bytes:
     filters = {
         "inline": runs.text,
         "label": runs.label,
-        "omml": lambda formula: Markup(omml(formula)),
+        "omml": lambda formula: Markup(formula.omml),
         "picture": lambda figure, number: _picture(file, figure, number),
         "widths": column_widths,
     }
@@ -121,7 +120,7 @@ class _Runs:
         if isinstance(item, Label):
             return _field(f"REF {self._bookmark(item)} \\h \\* MERGEFORMAT", str(item))
         if not isinstance(item, Span):
-            return omml(item)
+            return item.omml
         properties = properties or "".join(xml for it, xml in _MARKS.items() if it in item.marks)
         if properties or not self._chinese:
             return _run(item.text, properties)

@@ -51,7 +51,7 @@ def test_a_layout_can_be_replaced(write_with):
         ('<p><cite of="nobody"/></p>', "nobody"),
         ('<table name="groups"></table>', "groups"),
         ('<table name="metrics"></table>', "name of its own"),
-        (r"<p><m>\int x</m></p>", r"\int"),
+        (r"<p><m>\nonesuch x</m></p>", r"\nonesuch"),
         ("<p>a</p> stray", "stray"),
     ],
 )
