@@ -15,7 +15,7 @@ def build(out: Path, lang: Language, overwrite: bool) -> list[str]:
     destination = Destination(out.absolute().parent, [out.name], overwrite)
     with destination.staging() as staged:
         (staged / out.name).write_bytes(addin_bytes(lang, sys.executable))
-        destination.publish(staged, is_costly=False)
+        destination.publish(staged)
     return [say("excel.addin.built", lang, path=str(out), python=sys.executable)]
 
 

@@ -59,7 +59,7 @@ def _choices(answer: Answer, setup: Setup, options: Options) -> Iterator[Message
             value = say("common.yes" if value else "common.no", options.lang)
         elif isinstance(value, tuple):
             # One cell holds them all, with those that it has now.
-            value = ",".join(dict.fromkeys([*getattr(options, name), *value]))
+            value = "; ".join(dict.fromkeys([*getattr(options, name), *value]))
         kind = "option" if name in rows else "new_option"
         yield Message(f"excel.choice.{kind}", {"flag": flag(name), "value": value})
 

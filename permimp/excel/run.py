@@ -14,6 +14,7 @@ from permimp.excel.setup_request import SetupRequest, fingerprint, given_area, r
 from permimp.excel.sheets import bring_in_results, check_can_add_sheets, result_sheets
 from permimp.messages import InputError, Message
 from permimp.output.names import FIGURE_PATH
+from permimp.progress import Progress
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.workflow.digest import findings, written
 from permimp.workflow.outcome import Outcome
@@ -31,10 +32,12 @@ def run(session: ExcelSession) -> str:
         session.confirm("outgrown", sheet=table.sheet, range=options.range)
     base, key = _writable(session.folder()), history.book_key(session.book)
 
+    def job(progress: Progress) -> Outcome:
+        results = analyze_table(table, options, progress)
+        return save(results, table, base, progress, is_only_copy=True)
+
     with setup_questions(request.grid, request.setup, options):
-        outcome = session.work(
-            lambda progress: save(analyze_table(table, options, progress), table, base, progress)
-        )
+        outcome = session.work(job)
     history.remember(history.PastRun(key, fingerprint(table, options), outcome.workbook))
     # The results are safe by now, whatever Excel does next.
     try:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,7 @@ def run(
     with all_questions(source, options):
         table = load_table(source, options)
         results = analyze_table(table, options, progress)
-    return save(results, table, base, progress, attachments)
+    return save(results, table, base, progress, attachments, is_only_copy=True)
 
 
 def analyze_table(table: Table, options: Options, progress: Progress = no_progress) -> Results:
@@ -72,11 +73,16 @@ def save(
     base: Path,
     progress: Progress = no_progress,
     attachments: Sequence[Path] = (),
+    *,
+    is_only_copy: bool = False,
 ) -> Outcome:
-    """Write the results folder, with a copy of each attachment in it."""
+    """Write the results folder, with a copy of each attachment in it.
+
+    Results that the caller will not hold on to are kept elsewhere if they cannot go there.
+    """
     progress("write", 0)
     figures = draw_figures(results, vector=bool(results.options.format))
-    destination = _destination(results.options, base, attachments)
+    destination = replace(_destination(results.options, base, attachments), is_costly=is_only_copy)
     with destination.staging() as staged:
         workbook = staged / names.WORKBOOK
         with writing_workbook(workbook, results, figures, lambda done: progress("write", done / 2)):

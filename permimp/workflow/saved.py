@@ -46,7 +46,7 @@ def report_saved(
     with destination.staging() as staged:
         reports = write_reports(results, figures, staged)
         progress("report", 1)
-        folder = destination.publish(staged, is_costly=False)
+        folder = destination.publish(staged)
     written = tuple(folder / report.name for report in reports)
     return Outcome(results, folder, workbook, written, figures.notices())
 
@@ -61,7 +61,7 @@ def export(workbook: Path, destination: Path, flags: Mapping[str, Any]) -> Outco
     with place.staging() as staged:
         write_workbook(staged / destination.name, results, figures, figure_path)
         figures.importance.save(staged / figure_path)
-        folder = place.publish(staged, is_costly=False)
+        folder = place.publish(staged)
     return Outcome(results, folder, folder / destination.name, notices=figures.notices())
 
 

@@ -5,7 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -38,6 +38,9 @@ class Destination:
     shared: Sequence[str] = ()
     # A folder of the job's own: if the name is taken, a number is added to it.
     fresh: bool = False
+    # Whether the files would take an analysis to make again. If they cannot go here, they are then
+    # kept elsewhere, and the error says where.
+    is_costly: bool = False
 
     @classmethod
     def time_stamped(cls, parent: Path, stem: str) -> "Destination":
@@ -45,7 +48,7 @@ class Destination:
 
     def check(self, source: object = None) -> None:
         """Refuse now what would fail after a long analysis."""
-        with self.staging():
+        with replace(self, is_costly=False).staging():
             for path in self._existing(self.owned):
                 if isinstance(source, Path) and source.exists() and source.samefile(path):
                     raise refuse("output.is_source", path=str(path))
@@ -55,11 +58,7 @@ class Destination:
     def staging(self) -> Iterator[Path]:
         """An empty folder on the destination's disk, removed unless it is published."""
         with _explained(self.folder):
-            start = self.folder.parent if self.fresh else self.folder
-            nearest = next((path for path in (start, *start.parents) if path.exists()), start)
-            if nearest.is_file():
-                raise refuse("output.not_a_folder", path=str(nearest))
-            staged = _hidden_folder(nearest, "unfinished")
+            staged = self._new_staging_folder()
             try:
                 yield staged
             except BaseException as error:
@@ -68,16 +67,13 @@ class Destination:
                 raise
             discard(staged)
 
-    def publish(self, staged: Path, *, is_costly: bool = True) -> Path:
-        """Move what was staged into place, and return the folder that holds it.
-
-        If that fails, files that were costly to make are kept elsewhere, and the error says where.
-        """
+    def publish(self, staged: Path) -> Path:
+        """Move what was staged into place, and return the folder that holds it."""
         try:
             with _explained(self.folder):
                 return self._put_in_place(staged)
         except InputError as error:
-            if not is_costly:
+            if not self.is_costly:
                 raise
             problem = error.problems[0]
         try:
@@ -86,6 +82,19 @@ class Destination:
             stranded = refuse("output.kept", problem=problem, folder=str(staged))
             raise _Stranded(*stranded.problems) from None
         raise refuse("output.kept", problem=problem, folder=str(kept))
+
+    def _new_staging_folder(self) -> Path:
+        start = self.folder.parent if self.fresh else self.folder
+        existing = [path for path in (start, *start.parents) if path.exists()] or [start]
+        if self.is_costly:
+            # The place may have been locked or unplugged since it was checked.
+            for parent in existing[:2]:
+                with suppress(OSError):
+                    return _hidden_folder(parent, "unfinished")
+            return _hidden_folder(Path.home(), "unfinished")
+        if existing[0].is_file():
+            raise refuse("output.not_a_folder", path=str(existing[0]))
+        return _hidden_folder(existing[0], "unfinished")
 
     def _put_in_place(self, staged: Path) -> Path:
         new = [path.relative_to(staged) for path in staged.rglob("*") if path.is_file()]

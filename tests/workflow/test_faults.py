@@ -207,6 +207,23 @@ def test_results_that_can_be_neither_renamed_nor_copied_stay_where_they_are(
     assert files_in(data.parent) == before
 
 
+def test_a_folder_that_is_locked_during_the_analysis_costs_neither(data, earlier, monkeypatch):
+    def mkdir(path, *arguments, real=Path.mkdir, **keywords):
+        if path.is_relative_to(earlier):
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        real(path, *arguments, **keywords)
+
+    def lock(stage, _):
+        if stage == "fit":
+            monkeypatch.setattr(Path, "mkdir", mkdir)
+
+    before = files_in(earlier)
+    with pytest.raises(InputError, match="read-only") as error:
+        run(data, options(out=earlier, overwrite=True, seed=1), lock)
+    assert kept_folder(error).parent == data.parent
+    assert files_in(earlier) == before
+
+
 def test_a_file_that_is_edited_during_the_analysis_costs_neither(data, earlier):
     report = earlier / f"{names.REPORT}.md"
 

@@ -114,6 +114,7 @@ def test_a_changed_file_is_the_users(analysis, folder, name, edit):
     assert [path for path in files if not is_permimps(path)] == [folder / name]
     for overwrite in (False, True):
         assert_refused(folder, Destination(folder, [name], overwrite).check)
+    assert_refused(folder, lambda: analysis.save(folder, overwrite=True, format="none"))
 
 
 def test_a_run_stops_for_an_edited_report_even_if_it_writes_none(folder):
@@ -167,7 +168,7 @@ def test_any_number_of_figures_is_replaced(tmp_path):
             (staged / "figures").mkdir()
             for stem in stems:
                 draw(staged / f"figures/{stem}.png")
-            destination.publish(staged, is_costly=False)
+            destination.publish(staged)
 
     publish("a", "b", "c")
     draw(tmp_path / "figures/mine.png")
