@@ -69,6 +69,9 @@ def export_destination(path: Path, *, overwrite: bool) -> Destination:
     """It owns the workbook and the figure, in that order."""
     if path.suffix.lower() != ".xlsx":
         raise refuse("output.not_xlsx", path=str(path))
+    # permimp wrote it, but it is the data that results came from.
+    if path.name.casefold() == names.DEMO_WORKBOOK and path.is_file() and not holds_results(path):
+        raise refuse("output.is_data", path=str(path))
     owned = [path.name, f"{path.stem}_plots/{names.FIGURE}.png"]
     return Destination(path.absolute().parent, owned, overwrite)
 

@@ -184,6 +184,8 @@ def test_a_demo_is_replaced_until_it_is_changed(tmp_path):
     run_demo(flags | {"lang": "zh"}, no_progress)
     demo = tmp_path / names.DEMO_WORKBOOK
     untouched = demo.read_bytes()
+    with pytest.raises(InputError, match="holds data"):
+        export(tmp_path / names.WORKBOOK, demo, {"overwrite": True})
     for edit in (add_sheet, change_cell, save_as_office_does):
         demo.write_bytes(untouched)
         edit(demo)
