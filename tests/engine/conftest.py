@@ -1,6 +1,7 @@
 import pytest
 
 from permimp.engine import spot_check
+from permimp.engine.dropin import trace_check
 from permimp.engine.families import neighbours, trees
 
 
@@ -19,3 +20,4 @@ def use_kernels(monkeypatch):
 @pytest.fixture(autouse=True)
 def _nothing_checked_yet(monkeypatch):
     monkeypatch.setattr(spot_check, "_passed", set())
+    monkeypatch.setattr(trace_check, "_passed", set())

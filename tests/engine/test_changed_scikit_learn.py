@@ -4,6 +4,7 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from sklearn import calibration, ensemble, inspection, linear_model, neighbors, svm
 from sklearn.compose import ColumnTransformer, make_column_transformer
@@ -115,6 +116,18 @@ def test_a_missing_attribute_of_a_step(hide, owner, name):
     wanted = inspection.permutation_importance(pipeline, *case, n_repeats=2, random_state=0)
     assert_close(found.importances, wanted.importances)
     assert refused
+
+
+@pytest.mark.parametrize("convert", [np.asarray, lambda frame: frame], ids=["array", "frame"])
+def test_a_step_that_orders_its_columns_otherwise(monkeypatch, convert):
+    transform = OneHotEncoder.transform
+    monkeypatch.setattr(OneHotEncoder, "transform", lambda self, X: transform(self, X)[:, ::-1])
+    table = tables.likert(100, 3)
+    case = convert(table.features), table.target
+    pipeline = make_pipeline(OneHotEncoder(), linear_model.Ridge()).fit(*case)
+    found = permutation_importance(pipeline, *case, n_repeats=2, random_state=0)
+    wanted = inspection.permutation_importance(pipeline, *case, n_repeats=2, random_state=0)
+    assert_close(found.importances, wanted.importances)
 
 
 CHANGES = {

@@ -155,6 +155,14 @@ def test_an_empty_column_is_dropped_with_frames_between_the_steps(compare):
     compare(*fitted(pipeline.set_output(transform="pandas"), table))
 
 
+@pytest.mark.parametrize("dtype", ["category", "string", object])
+def test_a_frame_with_its_own_types_and_a_repeating_index(compare, dtype):
+    table = tables.categorical(200, 5)
+    frame = table.features.astype(dict.fromkeys(table.categories, dtype)).set_axis([7] * 200)
+    columns = make_column_transformer((OneHotEncoder(), table.categories), remainder="passthrough")
+    compare(make_pipeline(columns, Ridge()).fit(frame, table.target), frame, table.target)
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_text_labels_and_several_scorers(compare, family):
     table = tables.continuous(200, 3, 3)

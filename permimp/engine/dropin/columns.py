@@ -6,6 +6,7 @@ A step that treats each column on its own gives the same result before and after
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_array
 
 from permimp.engine.internals import one_hot_widths, part_inputs
 from permimp.engine.workload import Indices, kind_of
@@ -24,6 +25,13 @@ def split_pipeline(estimator: Any) -> tuple[list[Any], Any]:
     *steps, last = (step for _, step in estimator.steps)
     inner, model = split_pipeline(last)
     return [step for step in steps if not _passes(step)] + inner, model
+
+
+def transformed(steps: list[Any], table: Any) -> Any:
+    """What the steps make of a table, as an array or a sparse matrix of numbers."""
+    for step in steps:
+        table = step.transform(table)
+    return check_array(table, accept_sparse="csr", ensure_all_finite="allow-nan")
 
 
 def trace(steps: list[Any], sources: Indices) -> Indices | None:

@@ -13,7 +13,8 @@ from sklearn import config_context, get_config
 from sklearn.base import is_classifier
 from sklearn.utils import Bunch, check_array, check_random_state
 
-from permimp.engine.dropin.columns import split_pipeline, trace
+from permimp.engine.dropin.columns import split_pipeline, trace, transformed
+from permimp.engine.dropin.trace_check import trace_holds
 from permimp.engine.families.choice import family_of
 from permimp.engine.importance import block_importances
 from permimp.engine.internals import InternalsChanged
@@ -108,7 +109,7 @@ class _Call(InputFormat):
             source = self.sources[block[0]]
             working[working.columns[source]] = working.iloc[:, source].copy()
         with config_context(**self.settings):
-            return dense(_transformed(self.steps, working)).astype(np.float64)
+            return dense(transformed(self.steps, working)).astype(np.float64)
 
 
 @cache
@@ -133,7 +134,7 @@ def _recognise(estimator: Any, X: Any, y: Any, scoring: Any) -> _Call | None:
         sources = trace(steps, np.arange(X.shape[1]))
         if sources is None or not _scorers_fit(scorings, model, y):
             return None
-        table = _transformed(steps, X)
+        table = transformed(steps, X)
     except (ValueError, TypeError, InternalsChanged):
         return None
 
@@ -143,13 +144,9 @@ def _recognise(estimator: Any, X: Any, y: Any, scoring: Any) -> _Call | None:
         return None
     if table.dtype.kind in "iu" and abs(table).max() >= 2**53:
         return None
+    if not trace_holds(steps, X, table, sources):
+        return None
     return _Call(steps, X, model, table, y, scorings, sources)
-
-
-def _transformed(steps: list[Any], table: Any) -> Any:
-    for step in steps:
-        table = step.transform(table)
-    return check_array(table, accept_sparse="csr", ensure_all_finite="allow-nan")
 
 
 def _columns_match(first: Any, X: Any) -> bool:
