@@ -47,22 +47,26 @@ def selected_table(sheet: Any, grid: Grid, selection: str, options: Options) -> 
     else:
         whole = read.table
         overlap = box.within(Area.parse(whole.range))
-        if "range" in read.answers:
-            # The selection answers that, unless it is a click beside the cells, or one in the only
-            # Excel Table, which does not say whether the rows below belong to it.
-            if points and (box.height < 3 or (excel_table and len(grid.tables) == 1)):
-                return Selected(read, None)
-        elif points and not excel_table and (overlap or box.height < 3):
+        # Where the sheet has several tables, the selection says which.
+        is_only_one = "range" not in read.answers
+        # A click in an Excel Table does not say whether the rows below belong to it.
+        means_the_excel_table = excel_table and (len(grid.tables) > 1 or not _is_in_doubt(whole))
+        if points and not means_the_excel_table and ((overlap and is_only_one) or box.height < 3):
             return Selected(read, None)
-        else:
-            has_all_rows = box.top <= whole.rows[0] and whole.rows[-1] <= box.bottom
-            # Of several Excel Tables, the target would decide which one is found.
-            if overlap and has_all_rows and len(grid.tables) < 2:
-                return Selected(read, None, _outside(whole, areas))
+        has_all_rows = box.top <= whole.rows[0] and whole.rows[-1] <= box.bottom
+        # Of several Excel Tables, the target would decide which one is found.
+        if overlap and is_only_one and has_all_rows and len(grid.tables) < 2:
+            return Selected(read, None, _outside(whole, areas))
     last_row, last_column = grid.first_row + len(grid.rows), grid.first_column + len(grid.rows[0])
     address = (box.within(Area(1, 1, last_row - 1, last_column - 1)) or box).address
     part = read_provisionally(grid, options.model_copy(update={"range": address}))
     return Selected(part, address, _outside(part.table, areas))
+
+
+def _is_in_doubt(table: Table) -> bool:
+    """Whether a run would ask where the table ends."""
+    problems = (problem for column in table.columns for problem in column.problems)
+    return any("range" in answer for problem in problems for answer in problem.answers)
 
 
 def _outside(table: Table, areas: list[Area]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from permimp.excel.selection import Selected, selected_table
 from permimp.excel.session import ExcelSession
 from permimp.excel.setup_request import data_sheet, read_area
 from permimp.excel.sheets import bring_in, check_can_add_sheets
-from permimp.messages import InputError, refuse
+from permimp.messages import InputError, Message, refuse
 from permimp.options import OPTIONS, Options, parse_options
 from permimp.output.setup_form import FIRST_ROLE_CELL, write_setup_workbook
 from permimp.setup_sheet import SETUP_SHEET
@@ -69,11 +69,17 @@ def set_up(session: ExcelSession) -> str | None:
         bring_in(book, form, {SETUP_SHEET: SETUP_SHEET}, after=table.sheet, making_way=replaced)
     session.select(SETUP_SHEET, FIRST_ROLE_CELL)
     found = session.say("found", sheet=table.sheet, range=table.range, rows=len(table.rows))
-    if questions := [question.words(click.lang) for question in selected.read.questions]:
+    asked = [*selected.read.questions, *filter(_is_about_the_table, proposal.problems)]
+    if questions := [question.words(click.lang) for question in asked]:
         # The notes would tell of answers that the user has not given.
         return "\n\n".join([session.say("to_answer"), *questions])
     notes = [note.words(click.lang) for note in proposal.notes]
     return "\n\n".join([found, *notes]) if notes else None
+
+
+def _is_about_the_table(problem: Message) -> bool:
+    """Other questions may go away once the columns have their roles."""
+    return any(OPTIONS[name].scope == "table" for answer in problem.answers for name in answer)
 
 
 def example(session: ExcelSession) -> None:
