@@ -38,7 +38,7 @@ ResultsIn = Literal["new_workbook", "this_workbook"]
 
 MODELS: tuple[Model, ...] = get_args(Model)
 FORMATS: tuple[Format, ...] = get_args(Format)
-DEFAULT_SCORING: dict[Task, Scoring] = {"classification": "f1_macro", "regression": "r2"}
+DEFAULT_SCORING: dict[Task, Scoring] = {"classification": "roc_auc_ovr", "regression": "r2"}
 
 
 def is_error_scorer(scoring: Scoring) -> bool:

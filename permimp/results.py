@@ -21,6 +21,8 @@ Reason = Literal[
     "mostly_blank",
     "target_copy",
     "target_sum",
+    "target_blanks",
+    "export",
     "excluded",
     "not_chosen",
 ]
@@ -38,8 +40,12 @@ CheckCode = Literal[
     "identifier",
     "constant",
 ]
+GroupOrigin = Literal["user", "cluster", "dummies"]
 # What stays together: nothing, a subject's rows, identical rows, or the order of time.
 SplitBy = Literal["row", "subject", "duplicates", "time"]
+
+# Under `omit_data`, a feature with more levels than this loses its labels.
+MOST_SHARED_LABELS = 6
 
 METRICS: dict[Task, tuple[str, ...]] = {
     "classification": ("accuracy", "precision_macro", "recall_macro", "f1_macro", "f1_weighted"),
@@ -81,6 +87,11 @@ class ColumnSummary:
     maximum: float | None = None
     # (label, rows) in label order, for a category and for a classification's target.
     levels: tuple[tuple[Label, int], ...] = ()
+
+    def without_rows(self) -> "ColumnSummary":
+        """The extremes are some row's own values, and many labels may be people's names."""
+        is_private = self.role != "target" and len(self.levels) > MOST_SHARED_LABELS
+        return replace(self, minimum=None, maximum=None, levels=() if is_private else self.levels)
 
 
 @dataclass(frozen=True)
@@ -140,14 +151,17 @@ class Stability:
 
 @dataclass(frozen=True)
 class Group:
-    """Features shuffled together: the user's own, or a correlated cluster named C1, C2, …"""
+    """Features shuffled together: the user's own, or found ones named C1, C2, …
+
+    Those are clusters of correlated features, and the 0/1 columns of one category ("dummies").
+    """
 
     name: str
     members: tuple[str, ...]
     mean: float
     std: float
     stability: Stability | None
-    origin: Literal["user", "cluster"]
+    origin: GroupOrigin
 
 
 @dataclass(frozen=True)
@@ -196,6 +210,9 @@ class Run:
     n_rows: int
     n_train: int
     n_test: int
+    # The column that the splits took subjects from, whether named or found.
+    subject: str | None
+    subject_prefix: bool
     n_subjects: int | None
     split_by: SplitBy
     folds_by: SplitBy | None
@@ -214,6 +231,23 @@ class Run:
     notes: tuple[Message, ...]
     # Python's, permimp's and the libraries', by distribution name.
     versions: Mapping[str, str]
+    # Under R², the share by which RMSE falls below chance's. It is tested in place of cv_gain,
+    # which swings with each fold's own variance.
+    cv_rmse_reduction: Estimate | None = None
+    # A power of two that a tiny target was multiplied by for fitting. Results are in its own unit.
+    target_scale: float = 1.0
+    # False in format version 1, which clustered numbers only.
+    clusters_categories: bool = False
+
+    @property
+    def cv_lead(self) -> Estimate | None:
+        """What decides whether the model beats chance."""
+        return self.cv_rmse_reduction or self.cv_gain
+
+    @property
+    def score_size(self) -> float:
+        """What an importance is compared with, to tell it from a rounding error."""
+        return max(abs(self.baseline_score), abs(self.chance_score))
 
 
 @dataclass(frozen=True)
@@ -245,9 +279,10 @@ class Results:
         return min(named, key=lambda column: column.role == "ignore")
 
     def without_rows(self) -> "Results":
-        """The same results with no row-level data, for sharing."""
+        """The same results with nothing that tells of a single row, for sharing."""
         return replace(
             self,
+            columns=tuple(column.without_rows() for column in self.columns),
             raw=self.raw.emptied(),
             processed=self.processed.emptied(),
             predictions=self.predictions.emptied(),

@@ -2,26 +2,30 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from permimp.analysis import thresholds
+from permimp.analysis.giveaways import giveaways
+from permimp.analysis.oversampling import interpolated_classes
 from permimp.analysis.plan import Plan
-from permimp.analysis.scores import gain
+from permimp.analysis.scores import chance_score, gain
+from permimp.analysis.splits import Split
 from permimp.data.dataset.records import Dataset, Variable
-from permimp.data.dataset.variables import ROWS_PER_LEVEL
-from permimp.results import Check, CheckCode, Run, gravest_first
+from permimp.results import Check, CheckCode, Folds, Run, gravest_first
 
 
-def all_checks(dataset: Dataset, plan: Plan, run: Run, unconverged: int) -> tuple[Check, ...]:
+def all_checks(
+    dataset: Dataset, plan: Plan, run: Run, folds: Folds | None, unconverged: int
+) -> tuple[Check, ...]:
     checks = [
         *dataset.checks,
-        *_separation(dataset, plan.problem.y),
+        *giveaways(dataset),
+        *interpolated_classes(dataset),
         *_sample(dataset, plan),
         *_dependence(dataset, plan),
-        *_chance(run),
+        *_chance(run, plan, folds),
     ]
     if unconverged:
         checks.append(Check("not_converged", "fit", facts={"fits": unconverged}))
@@ -31,36 +35,6 @@ def all_checks(dataset: Dataset, plan: Plan, run: Run, unconverged: int) -> tupl
 def _named(code: CheckCode, kind: str, features: Iterable[Variable]) -> list[Check]:
     names = tuple(feature.name for feature in features)
     return [Check(code, kind, names)] if names else []
-
-
-def _separation(dataset: Dataset, y: NDArray[Any]) -> list[Check]:
-    if dataset.task != "classification":
-        return []
-    known = {name for check in dataset.checks if check.code == "leakage" for name in check.columns}
-    luck = thresholds.SEPARATION_LUCK / len(dataset.features)
-    suspects = (f for f in dataset.features if f.name not in known and _separates(f, y, luck))
-    return _named("leakage", "separates", suspects)
-
-
-def _separates(feature: Variable, y: NDArray[Any], luck: float) -> bool:
-    present = ~np.isnan(feature.values)
-    values, classes = feature.values[present], y[present]
-    counts = np.bincount(classes, minlength=y.max() + 1)
-    if not counts.all():
-        return False
-    # The chance that a random order keeps each class in one run.
-    ways = math.lgamma(len(counts) + 1) + sum(math.lgamma(count + 1) for count in counts)
-    if ways - math.lgamma(len(values) + 1) > math.log(luck):
-        return False
-    if feature.levels is not None:
-        pairs, levels = len(np.unique(values * len(counts) + classes)), len(np.unique(values))
-        # Levels of a row or two each are pure whatever the target is.
-        return pairs == levels and ROWS_PER_LEVEL * levels <= len(values)
-    low, high = np.full(len(counts), np.inf), np.full(len(counts), -np.inf)
-    np.minimum.at(low, classes, values)
-    np.maximum.at(high, classes, values)
-    order = np.argsort(low)
-    return bool((high[order][:-1] < low[order][1:]).all())
 
 
 def _sample(dataset: Dataset, plan: Plan) -> Iterator[Check]:
@@ -85,37 +59,63 @@ def _sample(dataset: Dataset, plan: Plan) -> Iterator[Check]:
 
 
 def _dependence(dataset: Dataset, plan: Plan) -> Iterator[Check]:
-    if plan.duplicate_rows:
-        kind = "rows" if plan.split_by == "row" else "split_otherwise"
-        yield Check("duplicates", kind, facts={"rows": plan.duplicate_rows})
+    if identical := dataset.identical:
+        kind: str = identical.equal_in if plan.split_by == "row" else "split_otherwise"
+        yield Check("duplicates", kind, facts={"rows": identical.surplus})
     for cluster in plan.clusters:
-        names = tuple(dataset.features[member].name for member in cluster.members)
+        members = [dataset.features[member] for member in cluster.members]
+        kind = "categories" if any(member.levels for member in members) else "cluster"
         # Rounded down, since the message says "at least".
         rho = math.floor(cluster.rho * 100 + 1e-9) / 100
-        yield Check("correlated", "cluster", names, {"rho": rho})
+        yield Check("correlated", kind, tuple(member.name for member in members), {"rho": rho})
     if plan.split_by == "time":
-        frozen = (
+        constant_in_test_period = (
             feature
             for feature in dataset.features
             if _is_constant(feature.values[plan.hold_out.test]) and not _is_constant(feature.values)
         )
-        yield from _named("constant", "test_period", frozen)
+        yield from _named("constant", "test_period", constant_in_test_period)
 
 
 def _is_constant(values: NDArray[np.float64]) -> bool:
     return len(np.unique(values)) == 1
 
 
-def _chance(run: Run) -> Iterator[Check]:
-    if run.cv_score and run.cv_gain:
+def _chance(run: Run, plan: Plan, folds: Folds | None) -> Iterator[Check]:
+    if run.cv_score and run.cv_lead:
         facts = {"score": run.cv_score.mean, "chance": run.cv_chance}
-        kind = "score" if run.cv_gain.p is None else "interval"
-        lead = run.cv_gain.mean if run.cv_gain.p is None else run.cv_gain.low
+        kind = "score" if run.cv_lead.p is None else "interval"
+        lead = run.cv_lead.mean if run.cv_lead.p is None else run.cv_lead.low
     else:
         facts, kind = {"score": run.baseline_score, "chance": run.chance_score}, "score"
         lead = gain(run.scoring, run.baseline_score, run.chance_score)
     if lead > 0:
+        yield from _drift(run, plan, folds)
         return
     yield Check("no_better_than_chance", kind, facts=facts)
-    if run.train_score >= thresholds.OVERFIT_SCORE:
+    # Where nine rows in ten are of one class, a training accuracy of 0.9 is no fit at all.
+    y_train = plan.problem.y[plan.hold_out.train]
+    floor = chance_score(run.scoring, y_train, y_train) if run.task == "classification" else 0
+    if run.train_score >= max(thresholds.OVERFIT_SCORE, (1 + floor) / 2):
         yield Check("overfit", "train", facts={"train_score": run.train_score})
+
+
+def _drift(run: Run, plan: Plan, folds: Folds | None) -> Iterator[Check]:
+    """Any feature that drifts beats the mean of long ago, even if it is unrelated to the target.
+
+    So in time order the model must also follow the target within the test period, or within two
+    of the folds' periods: do better there than that period's own level does.
+    """
+    if run.split_by != "time" or run.task != "regression":
+        return
+
+    def own_level(split: Split) -> float:
+        return chance_score(run.scoring, *[plan.problem.y[split.test]] * 2)
+
+    level = own_level(plan.hold_out)
+    if gain(run.scoring, run.baseline_score, level) > 0:
+        return
+    levels = np.array([[own_level(split) for split in part] for part in plan.folds])
+    if folds is None or np.sum(gain(run.scoring, folds.score, levels) > 0) < 2:
+        facts = {"score": run.baseline_score, "chance": level}
+        yield Check("no_better_than_chance", "drift", facts=facts)

@@ -4,13 +4,15 @@ import math
 
 from permimp.analysis.thresholds import CV_REPEATS_BY_ROWS, FOLDS
 from permimp.data.dataset.records import Dataset
-from permimp.options import MODELS, Model, Options
+from permimp.options import DEFAULT_SCORING, MODELS, Model, Options
 
 
 def cv_repeats(dataset: Dataset, options: Options) -> int:
     """Repetitions asked for, or the default for this size. Forward folds have nothing to repeat."""
     by_size = (repeats for most, repeats in CV_REPEATS_BY_ROWS if len(dataset.rows) <= most)
-    repeats = next(by_size, 0) if options.cv_repeats is None else options.cv_repeats
+    # Only folds keep identical rows together, so even a large table then needs them.
+    fewest = 1 if dataset.identical else 0
+    repeats = next(by_size, fewest) if options.cv_repeats is None else options.cv_repeats
     return min(repeats, 1) if dataset.time else repeats
 
 
@@ -40,7 +42,9 @@ def _one_split(model: Model, dataset: Dataset, options: Options) -> float:
         per_class = classes if classes > 2 else 1
         return trees * per_class * (5e-4 + 1.5e-8 * sorting * width + 3e-10 * shuffled)
     if model == "svm":
-        calibration = 4 if options.scoring == "roc_auc_ovr" else 1
+        calibration = (
+            4 if (options.scoring or DEFAULT_SCORING[dataset.task]) == "roc_auc_ovr" else 1
+        )
         # Beyond some 20,000 rows the kernel's cache no longer holds what the solver asks for.
         pairs = train**2 * (2 if train > 20_000 else 1)
         return calibration * pairs * (2e-8 + 1e-9 * width) + 2e-10 * test * train * width

@@ -38,6 +38,10 @@ class Recipe:
     def calibrated(self) -> bool:
         return self.model == "svm" and self.scoring == "roc_auc_ovr"
 
+    @property
+    def splits_on_variance(self) -> bool:
+        return self.model in ("random_forest", "gboost") and task_of(self.scoring) == "regression"
+
     def default_estimator(self) -> Any:
         module, classifier, regressor = _CLASSES[self.model]
         name = classifier if task_of(self.scoring) == "classification" else regressor

@@ -18,6 +18,7 @@ from permimp.analysis.splits import Split
 from permimp.engine.importance import block_importances
 from permimp.engine.workers import one_thread
 from permimp.messages import refuse
+from permimp.options import is_error_scorer
 from permimp.progress import Progress, Stage, no_progress
 
 
@@ -31,6 +32,7 @@ class Problem:
     categorical: Sequence[bool]
     normalize: bool
     repeats: int
+    target_scale: float
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,8 @@ def _evaluate(
     problem: Problem, trial: Trial, jobs: int, tracker: _Tracker, index: int
 ) -> Evaluation:
     recipe, split = trial.recipe, trial.split
-    y_train = problem.y[split.train]
+    scale = problem.target_scale if recipe.splits_on_variance else 1
+    y_train, y_test = problem.y[split.train] * scale, problem.y[split.test] * scale
     # Again, because OpenMP counts per thread, and a cluster's worker is another process.
     with one_thread():
         prepared = prepare(problem.X, problem.categorical, split, normalize=problem.normalize)
@@ -110,7 +113,7 @@ def _evaluate(
         importances = block_importances(
             model,
             prepared.test,
-            problem.y[split.test],
+            y_test,
             blocks=prepared.blocks + joint,
             scoring=recipe.scoring,
             n_repeats=problem.repeats,
@@ -124,5 +127,8 @@ def _evaluate(
         train_score = None
         if trial.with_predictions:
             train_score = training_score(model, recipe.scoring, prepared.train, y_train)
-    score = shown(recipe.scoring, importances.baseline)
-    return Evaluation(score, importances.values, converged(model), predictions, train_score)
+    unit = scale if is_error_scorer(recipe.scoring) else 1
+    score = shown(recipe.scoring, importances.baseline) / unit
+    if predictions is not None and scale != 1:
+        predictions = predictions / scale
+    return Evaluation(score, importances.values / unit, converged(model), predictions, train_score)

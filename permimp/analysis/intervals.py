@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from permimp.analysis.ranking import competition_ranks
-from permimp.analysis.thresholds import ALPHA
+from permimp.analysis.thresholds import ALPHA, ROUNDING
 from permimp.results import Estimate, Stability
 
 Floats = NDArray[np.float64]
@@ -34,9 +34,20 @@ def benjamini_hochberg(p: Floats) -> Floats:
     return adjusted
 
 
-def told_apart(values: Floats) -> NDArray[np.bool_]:
-    """[i, j] is true where the interval of i's lead over j lies above 0."""
-    return np.array([corrected_t(values[..., [i]] - values)[1] > 0 for i in range(values.shape[2])])
+def ahead_of(values: Floats, one: int) -> NDArray[np.bool_]:
+    """For each quantity, whether the interval of `one`'s lead over it lies above 0."""
+    return corrected_t(values[..., [one]] - values)[1] > 0
+
+
+def _rank_ranges(values: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The best and worst ranks. One row of comparisons at a time, to hold no square of them."""
+    count = values.shape[2]
+    best, worst = np.ones(count, dtype=np.intp), np.full(count, count)
+    for one in range(count):
+        behind = ahead_of(values, one)
+        best += behind
+        worst[one] -= behind.sum()
+    return best, worst
 
 
 def estimate(values: Floats, *, in_time_order: bool) -> Estimate:
@@ -53,6 +64,8 @@ def stability(
     count = len(names)
     if not count:
         return []
+    # A rounding error has the same sign in every fold as readily as an effect has.
+    values = np.where(np.abs(values) > ROUNDING * scale, values, 0.0)
     if in_time_order:
         # Forward folds differ in training size and period: they are no sample of one quantity.
         folds = values.reshape(-1, count)
@@ -64,7 +77,6 @@ def stability(
     else:
         mean, low, high, p = corrected_t(values)
         adjusted = benjamini_hochberg(p)
-        above = told_apart(values)
-        best, worst = 1 + above.sum(axis=0), count - above.sum(axis=1)
+        best, worst = _rank_ranges(values)
     columns = (column.tolist() for column in (mean, low, high, p, adjusted, best, worst))
     return [Stability(*row) for row in zip(names, *columns, strict=True)]

@@ -1,26 +1,34 @@
 """Everything that is decided before the first fit."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from permimp.analysis import refusals
-from permimp.analysis.clusters import Cluster, correlated_clusters
+from permimp.analysis.clusters import Cluster, correlated_clusters, dummy_sets
 from permimp.analysis.cost import cv_repeats
-from permimp.analysis.duplicates import duplicate_sets, surplus_rows
 from permimp.analysis.estimators import Recipe
 from permimp.analysis.evaluation import Problem
 from permimp.analysis.splits import Split, Splitter
+from permimp.analysis.thresholds import TINY_TARGET
 from permimp.data.dataset.records import Dataset
 from permimp.messages import InputError, refuse
-from permimp.options import DEFAULT_SCORING, MODELS, Options
-from permimp.results import SplitBy
+from permimp.options import DEFAULT_SCORING, MODELS, Options, Scoring
+from permimp.results import GroupOrigin, SplitBy
 
 # What a sheet has room for, after the first four columns of Folds.
 _MOST_FOLD_COLUMNS = 16_380
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    members: tuple[int, ...]
+    origin: GroupOrigin
 
 
 @dataclass(frozen=True)
@@ -35,33 +43,37 @@ class Plan:
     folds_by: SplitBy | None
     cv_skipped: Literal["off", "large", "small"] | None
     clusters: list[Cluster]
-    # The user's groups, then the clusters, as positions of features.
-    groups: dict[str, tuple[int, ...]]
-    duplicate_rows: int
+    # The user's groups, then the clusters, then the sets of dummies.
+    groups: dict[str, FeatureSet]
 
 
-def make_plan(dataset: Dataset, options: Options) -> Plan:
-    """Raises InputError with every reason why this analysis cannot be run."""
+def make_plan(dataset: Dataset, options: Options, target_scale: float | None = None) -> Plan:
+    """Raises InputError with every reason why this analysis cannot be run.
+
+    `target_scale` repeats an earlier run's; by default it follows from the target.
+    """
     classifying = dataset.task == "classification"
     y = dataset.target.values.astype(np.intp if classifying else np.float64)
-    recipes = _recipes(dataset, options)
     splitter = Splitter(y, classifying, options.seed)
     if keys := dataset.subject or dataset.time:
         splitter = replace(splitter, by="time" if dataset.time else "subject", keys=keys.values)
 
+    scoring = options.scoring or DEFAULT_SCORING[dataset.task]
+    recipes = _recipes(options, scoring)
     problems = list(refusals.setting_problems(dataset, options, recipes))
     try:
         hold_out = splitter.hold_out(options.test_size)
     except ValueError:
         raise InputError(*problems, refusals.too_few_rows(dataset, options, y)) from None
+    if classifying and not options.scoring and not refusals.has_auc(recipes, y, hold_out):
+        recipes = _recipes(options, "f1_macro")
     if problems := [*problems, *refusals.hold_out_problems(dataset, options, recipes, y, hold_out)]:
         raise InputError(*problems)
 
     columns = [feature.values for feature in dataset.features]
-    identical = duplicate_sets([*columns, dataset.target.values], options.seed)
     fold_splitter = splitter
-    if identical is not None and splitter.by == "row":
-        fold_splitter = replace(splitter, by="duplicates", keys=identical)
+    if dataset.identical and splitter.by == "row":
+        fold_splitter = replace(splitter, by="duplicates", keys=dataset.identical.first)
     folds: list[list[Split]] = []
     skipped: Literal["off", "large", "small"] = "off" if options.cv_repeats == 0 else "large"
     if repetitions := cv_repeats(dataset, options):
@@ -69,7 +81,10 @@ def make_plan(dataset: Dataset, options: Options) -> Plan:
         skipped = "small"
 
     categorical = [feature.levels is not None for feature in dataset.features]
-    problem = Problem(np.array(columns).T, y, categorical, options.normalize, options.repeats)
+    has_trees = any(recipe.splits_on_variance for recipe in recipes)
+    scale = target_scale or (_target_scale(y) if has_trees else 1.0)
+    X = np.array(columns).T
+    problem = Problem(X, y, categorical, options.normalize, options.repeats, scale)
     clusters = correlated_clusters(problem.X, categorical)
     groups = _groups(dataset, clusters)
     if folds and len(columns) + len(groups) > _MOST_FOLD_COLUMNS:
@@ -86,22 +101,31 @@ def make_plan(dataset: Dataset, options: Options) -> Plan:
         cv_skipped=None if folds else skipped,
         clusters=clusters,
         groups=groups,
-        duplicate_rows=0 if identical is None else surplus_rows(identical),
     )
 
 
-def _recipes(dataset: Dataset, options: Options) -> list[Recipe]:
-    scoring = options.scoring or DEFAULT_SCORING[dataset.task]
+def _target_scale(y: NDArray[Any]) -> float:
+    """A power of two, which changes no digit, that brings a tiny target to about unit spread."""
+    spread = float(np.std(y))
+    return 2.0 ** -round(math.log2(spread)) if 0 < spread < TINY_TARGET else 1.0
+
+
+def _recipes(options: Options, scoring: Scoring) -> list[Recipe]:
     chosen = Recipe(options.model, scoring, options.seed, options.param)
     others = [model for model in MODELS if options.compare and model != options.model]
     return [chosen, *(replace(chosen, model=model, params={}) for model in others)]
 
 
-def _groups(dataset: Dataset, clusters: list[Cluster]) -> dict[str, tuple[int, ...]]:
+def _groups(dataset: Dataset, clusters: list[Cluster]) -> dict[str, FeatureSet]:
     position = {feature.name: j for j, feature in enumerate(dataset.features)}
     groups = {
-        label: tuple(position[name] for name in names) for label, names in dataset.groups.items()
+        label: FeatureSet(tuple(position[name] for name in names), "user")
+        for label, names in dataset.groups.items()
     }
+    found = [FeatureSet(cluster.members, "cluster") for cluster in clusters]
+    known = [set(it.members) for it in (*groups.values(), *found)]
+    dummies = dummy_sets(dataset.features)
+    found += [FeatureSet(members, "dummies") for members in dummies if set(members) not in known]
     taken = {*groups, *position}
     free_names = (name for number in count(1) if (name := f"C{number}") not in taken)
-    return groups | {next(free_names): cluster.members for cluster in clusters}
+    return groups | dict(zip(free_names, found, strict=False))

@@ -1,5 +1,6 @@
 """What makes an analysis impossible, found before anything is fitted."""
 
+import math
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any
@@ -12,6 +13,7 @@ from permimp.analysis.estimators import Recipe, settable_names
 from permimp.analysis.splits import Split
 from permimp.data.dataset.records import Dataset
 from permimp.messages import Message
+from permimp.messages.answers import Answer
 from permimp.options import Options, task_of
 
 _LARGEST_FOR_TREES = float(np.finfo(np.float32).max)
@@ -38,7 +40,8 @@ def setting_problems(
     if seconds > _LONGEST_SECONDS and not options.allow_slow:
         model = "compare" if options.compare else options.model
         facts = {"minutes": round(seconds / 60), "rows": rows, "features": len(dataset.features)}
-        yield Message("analysis.slow", facts | {"advice": Message(f"analysis.quicker.{model}")})
+        advice = {"advice": Message(f"analysis.quicker.{model}")}
+        yield Message("analysis.slow", facts | advice, answers=({"allow_slow": True},))
 
 
 def _param_problems(recipe: Recipe) -> Iterator[Message]:
@@ -63,10 +66,11 @@ def too_few_rows(dataset: Dataset, options: Options, y: NDArray[Any]) -> Message
         subjects = len(np.unique(dataset.subject.values))
         if subjects < (needed := max(2, round(1 / options.test_size))):
             facts = {"column": dataset.subject.name, "subjects": subjects, "needed": needed}
-            return Message("analysis.few_subjects", facts)
+            larger = {"test_size": math.ceil(100 / subjects) / 100}
+            return Message("analysis.few_subjects", facts, answers=(larger,))
     if dataset.target.levels:
         counts = np.bincount(y)
-        return _missing_classes(dataset, y, np.flatnonzero(counts == counts.min()))
+        return _missing_classes(dataset, options, y, np.flatnonzero(counts == counts.min()))
     return Message("analysis.few_rows", {"rows": len(y), "test_size": options.test_size})
 
 
@@ -81,11 +85,16 @@ def hold_out_problems(
         trained, tested = (np.bincount(part, minlength=len(labels)) for part in (train, test))
         lacking = (trained < _fewest_per_class(recipes)) | (tested == 0)
         if lacking.any():
-            yield _missing_classes(dataset, y, np.flatnonzero(lacking))
+            yield _missing_classes(dataset, options, y, np.flatnonzero(lacking))
     elif not _is_target_varied(recipes[0], train, test):
         yield Message("analysis.constant_part", {"target": dataset.target.name})
     if (neighbours := _neighbours(recipes)) > len(train):
         yield Message("analysis.neighbours", {"neighbours": neighbours, "rows": len(train)})
+
+
+def has_auc(recipes: Sequence[Recipe], y: NDArray[Any], split: Split) -> bool:
+    """An SVM gives probabilities only if each class has rows to calibrate them on."""
+    return bool(np.bincount(y[split.train]).min() >= _fewest_per_class(recipes))
 
 
 def is_sound_fold(recipes: Sequence[Recipe], y: NDArray[Any], split: Split) -> bool:
@@ -119,7 +128,9 @@ def _neighbours(recipes: Sequence[Recipe]) -> int:
     return max((count for count in counts if isinstance(count, int)), default=0)
 
 
-def _missing_classes(dataset: Dataset, y: NDArray[Any], codes: NDArray[np.intp]) -> Message:
+def _missing_classes(
+    dataset: Dataset, options: Options, y: NDArray[Any], codes: NDArray[np.intp]
+) -> Message:
     labels, counts = dataset.target.levels or (), np.bincount(y)
     numeric = not any(isinstance(label, str | bool) for label in labels)
     cause = "time" if dataset.time else "subject" if dataset.subject else "row"
@@ -127,9 +138,16 @@ def _missing_classes(dataset: Dataset, y: NDArray[Any], codes: NDArray[np.intp])
         Message("analysis.class_size", {"label": labels[code], "rows": int(counts[code])})
         for code in codes
     ]
-    facts = {
-        "target": dataset.target.name,
-        "classes": classes,
-        "regression": Message("analysis.or_regression") if numeric else "",
-    }
-    return Message(f"analysis.small_class.{cause}", facts)
+    name = dataset.target.name
+    remedies: dict[str, Answer] = {}
+    if numeric and not (options.task or options.scoring):
+        remedies["or_regression"] = {"task": "regression"}
+    if len(labels) - len(codes) > 1:
+        remedies["or_leave_out"] = {"blank_codes": tuple(f"{name}={labels[it]}" for it in codes)}
+    if dataset.subject and not options.subject:
+        remedies["or_independent"] = {"independent": True}
+    facts: dict[str, Any] = {"target": name, "classes": classes}
+    for key in ("or_regression", "or_leave_out", "or_independent"):
+        is_said = key in remedies or (key == "or_regression" and numeric)
+        facts[key] = Message(f"analysis.{key}") if is_said else ""
+    return Message(f"analysis.small_class.{cause}", facts, answers=tuple(remedies.values()))

@@ -23,6 +23,16 @@ def gain(scoring: Scoring, score: Any, chance: Any) -> Any:
     return np.where(np.abs(lead) > ROUNDING * (np.abs(chance) if error else 1), lead, 0.0)
 
 
+def rmse_reduction(r2: Any, chance_r2: Any) -> Any:
+    """The share by which the model's RMSE is below chance's, from the R² of each.
+
+    >>> float(rmse_reduction(0.5, -1.0))
+    0.5
+    """
+    reduction = 1 - np.sqrt((1 - r2) / (1 - chance_r2))
+    return np.where(np.abs(reduction) > ROUNDING, reduction, 0.0)
+
+
 def prediction_metrics(
     task: Task, truth: NDArray[Any], predicted: NDArray[Any]
 ) -> dict[str, float]:

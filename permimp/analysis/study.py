@@ -17,7 +17,7 @@ from permimp.analysis.evaluation import Evaluation, Trial, evaluate_all
 from permimp.analysis.intervals import estimate, stability
 from permimp.analysis.plan import Plan, make_plan
 from permimp.analysis.ranking import best_first, competition_ranks
-from permimp.analysis.scores import chance_score, gain, prediction_metrics
+from permimp.analysis.scores import chance_score, gain, prediction_metrics, rmse_reduction
 from permimp.analysis.thresholds import USUAL_TEST_SIZE
 from permimp.data.dataset.records import Dataset
 from permimp.messages import Message
@@ -29,8 +29,14 @@ from permimp.version import VERSION
 _TOP_FEATURES = 3
 
 
-def study(dataset: Dataset, options: Options, progress: Progress = no_progress) -> Results:
-    plan = make_plan(dataset, options)
+def study(
+    dataset: Dataset,
+    options: Options,
+    progress: Progress = no_progress,
+    target_scale: float | None = None,
+) -> Results:
+    """`target_scale` repeats an earlier run's; by default it follows from the target."""
+    plan = make_plan(dataset, options, target_scale)
     by_model = _evaluate(plan, options, progress)
     hold_out, *in_folds = by_model[0]
     assert hold_out.predictions is not None
@@ -48,13 +54,13 @@ def study(dataset: Dataset, options: Options, progress: Progress = no_progress) 
         processed=row_tables.processed_rows(dataset),
         predictions=row_tables.prediction_rows(dataset, plan.hold_out.test, hold_out.predictions),
         folds=folds,
-        groups=_groups(dataset, plan, run, hold_out, folds),
-        checks=all_checks(dataset, plan, run, unconverged),
+        groups=_groups(plan, run, hold_out, folds),
+        checks=all_checks(dataset, plan, run, folds, unconverged),
         models=_comparison(plan, run, by_model) if options.compare else (),
     )
     if folds:
         rows = _stability(run, run.features, folds.features)
-        order = best_first(np.array([row.mean for row in rows]), run.baseline_score)
+        order = best_first(np.array([row.mean for row in rows]), run.score_size)
         results = replace(results, stability=tuple(rows[j] for j in order))
     return results.without_rows() if options.omit_data else results
 
@@ -63,7 +69,7 @@ def _evaluate(plan: Plan, options: Options, progress: Progress) -> list[list[Eva
     """For each model, the hold-out split and then the folds."""
     chosen, *others = plan.recipes
     folds = [split for repetition in plan.folds for split in repetition]
-    groups = list(plan.groups.values())
+    groups = [group.members for group in plan.groups.values()]
     trials = [
         Trial(chosen, plan.hold_out, groups, with_predictions=True),
         *(Trial(chosen, split, groups) for split in folds),
@@ -101,11 +107,13 @@ def _run(
         low, high = USUAL_TEST_SIZE
         facts = {"test_size": options.test_size, "low": low, "high": high}
         notes += (Message("analysis.note.test_size", facts),)
-    cv_score = cv_gain = None
+    cv_score = cv_gain = reduction = None
     if folds:
         forward = plan.folds_by == "time"
         cv_score = replace(estimate(folds.score, in_time_order=forward), p=None)
         cv_gain = estimate(gain(recipe.scoring, folds.score, folds.chance), in_time_order=forward)
+        if recipe.scoring == "r2":
+            reduction = estimate(rmse_reduction(folds.score, folds.chance), in_time_order=forward)
     assert hold_out.train_score is not None
     return Run(
         target=dataset.target.name,
@@ -122,6 +130,8 @@ def _run(
         n_rows=len(dataset.rows),
         n_train=len(split.train),
         n_test=len(split.test),
+        subject=dataset.subject.name if dataset.subject else None,
+        subject_prefix=dataset.subject_prefix,
         n_subjects=len(np.unique(dataset.subject.values)) if dataset.subject else None,
         split_by=plan.split_by,
         folds_by=plan.folds_by,
@@ -131,6 +141,9 @@ def _run(
         cv_score=cv_score,
         cv_chance=float(folds.chance.mean()) if folds else None,
         cv_gain=cv_gain,
+        cv_rmse_reduction=reduction,
+        clusters_categories=True,
+        target_scale=plan.problem.target_scale,
         source_file=table.file,
         source_sheet=table.sheet,
         source_range=table.range,
@@ -148,32 +161,30 @@ def _run(
 def _importance(run: Run, hold_out: Evaluation) -> tuple[Importance, ...]:
     values = hold_out.importances[: len(run.features)]
     means, stds = values.mean(axis=1), values.std(axis=1)
-    ranks = competition_ranks(means, run.baseline_score)
+    ranks = competition_ranks(means, run.score_size)
     return tuple(
         Importance(run.features[j], float(means[j]), float(stds[j]), int(ranks[j]))
-        for j in best_first(means, run.baseline_score)
+        for j in best_first(means, run.score_size)
     )
 
 
 def _stability(run: Run, names: Sequence[str], values: NDArray[np.float64]) -> list[Stability]:
-    return stability(names, values, in_time_order=run.folds_by == "time", scale=run.baseline_score)
+    return stability(names, values, in_time_order=run.folds_by == "time", scale=run.score_size)
 
 
-def _groups(
-    dataset: Dataset, plan: Plan, run: Run, hold_out: Evaluation, folds: Folds | None
-) -> tuple[Group, ...]:
+def _groups(plan: Plan, run: Run, hold_out: Evaluation, folds: Folds | None) -> tuple[Group, ...]:
     over_folds = _stability(run, list(plan.groups), folds.groups) if folds else None
     values = hold_out.importances[len(run.features) :]
     return tuple(
         Group(
             name=name,
-            members=tuple(run.features[j] for j in members),
+            members=tuple(run.features[j] for j in group.members),
             mean=float(values[index].mean()),
             std=float(values[index].std()),
             stability=over_folds[index] if over_folds else None,
-            origin="user" if name in dataset.groups else "cluster",
+            origin=group.origin,
         )
-        for index, (name, members) in enumerate(plan.groups.items())
+        for index, (name, group) in enumerate(plan.groups.items())
     )
 
 

@@ -1,6 +1,5 @@
 """The limits at which checks fire and defaults change. docs/method.md explains each."""
 
-DUPLICATE_RATIO = 5
 CLUSTER_DISTANCE = 0.2
 IMBALANCE_RATIO = 5
 SMALL_TEST_ROWS = 30
@@ -8,6 +7,11 @@ SMALL_CLASS_ROWS = 5
 OVERFIT_SCORE = 0.9
 # A perfect separation is reported only when luck would give it less often than this.
 SEPARATION_LUCK = 0.001
+# Shares of the target's variation that one feature, or its being blank, accounts for.
+NEARLY_THE_TARGET = 0.9
+TELLING_BLANKS = 0.1
+# Trees stop splitting at a variance of 2e-16, which a target with a smaller spread soon reaches.
+TINY_TARGET = 2.0**-16
 # The report calls a model modest below this share of the way from chance to a perfect score.
 MODEST_SKILL = 0.25
 

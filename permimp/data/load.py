@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from permimp.data.cells import cell_text
+from permimp.data.dataset.filling import fill_in
 from permimp.data.names import Header
 from permimp.data.records import Body, Grid, Table
 from permimp.data.sources.frames import frame_body
@@ -41,7 +42,7 @@ def load_table(source: "Path | Grid | DataFrame", options: Options) -> Table:
         body = find_body(source, options)
     else:
         body = frame_body(source, options)
-    return read_body(body, options)
+    return fill_in(read_body(body, options), options)
 
 
 def _file_body(path: Path, options: Options) -> Body:

@@ -55,7 +55,9 @@ def draw(chart: Chart, vector: bool) -> Picture:
         png, svg = _png(figure), io.BytesIO()
         if vector:
             figure.savefig(svg, format="svg", metadata={"Date": None})
-    return Picture(png, svg.getvalue(), _WIDTH, figure.get_figheight(), len(labels), keyed)
+    groups = sum(mark.is_group for mark in chart.marks)
+    size = _WIDTH, figure.get_figheight()
+    return Picture(png, svg.getvalue(), *size, len(labels) - groups, groups, keyed)
 
 
 def _wrapped(label: str, most_lines: int) -> str:
@@ -106,8 +108,13 @@ def _plot_marks(axes: Any, chart: Chart) -> None:
         axes.barh(rows, values, height=0.66, color=_rgb(_BLUE))
         axes.use_sticky_edges = bool(lows.min() >= 0 and values.any())
     else:
-        faces = [_rgb(_BLUE) if mark.filled else "white" for mark in chart.marks]
-        axes.scatter(values, rows, s=30, c=faces, edgecolors="black", linewidths=0.8, zorder=3)
+        faces = np.array([_rgb(_BLUE) if mark.filled else "white" for mark in chart.marks])
+        groups = np.array([mark.is_group for mark in chart.marks])
+        look = {"s": 30, "edgecolors": "black", "linewidths": 0.8, "zorder": 3}
+        axes.scatter(values[~groups], rows[~groups], c=faces[~groups], **look)
+        if groups.any():
+            axes.scatter(values[groups], rows[groups], c=faces[groups], marker="D", **look)
+            axes.axhline(rows[groups][0] - 0.5, color="black", linewidth=0.5, linestyle=":")
 
 
 def _rgb(colour: Sequence[int]) -> str:

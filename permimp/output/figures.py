@@ -6,9 +6,10 @@ from pathlib import Path
 from permimp.analysis.thresholds import ALPHA
 from permimp.messages import Language, Message
 from permimp.options import is_error_scorer
-from permimp.results import Results, Run
+from permimp.results import Group, Results, Run, Stability
 
 MOST_FEATURES = 20
+MOST_GROUPS = 5
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Mark:
     low: float
     high: float
     filled: bool = True
+    is_group: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,9 @@ class Picture:
     # In inches.
     width: float
     height: float
+    # How many features it shows, and how many groups below them.
     shown: int
+    groups: int
     # No font has some label's characters, so marks are labelled "#1", "#2", … from the top.
     keyed: bool
 
@@ -66,14 +70,21 @@ def draw_figures(results: Results, *, vector: bool = True) -> Figures:
         Mark(_label(results, row.feature), row.mean, row.mean - row.std, row.mean + row.std)
         for row in results.importance[:MOST_FEATURES]
     ]
-    dots = [
-        Mark(_label(results, row.name), row.mean, row.low, row.high, (row.adjusted_p or 0) < ALPHA)
-        for row in results.stability[:MOST_FEATURES]
+    dots = [_dot(_label(results, row.name), row) for row in results.stability[:MOST_FEATURES]]
+    dots += [
+        _dot(_group_label(results, group), group.stability, is_group=True)
+        for group in leading_groups(results)
+        if group.stability
     ]
     return Figures(
         draw(_chart(results, bars, bars=True), vector),
         draw(_chart(results, dots, bars=False), vector) if dots else None,
     )
+
+
+def leading_groups(results: Results) -> list[Group]:
+    """The groups that are shown with the features, best first."""
+    return sorted(results.groups, key=lambda it: -(it.stability or it).mean)[:MOST_GROUPS]
 
 
 def importance_title(run: Run) -> Message:
@@ -82,6 +93,16 @@ def importance_title(run: Run) -> Message:
 
 def _label(results: Results, feature: str) -> str:
     return results.column(feature).display_name or feature
+
+
+def _group_label(results: Results, group: Group) -> str:
+    if group.origin == "user":
+        return group.name
+    return f"{group.name}: {' + '.join(_label(results, member) for member in group.members)}"
+
+
+def _dot(label: str, row: Stability, *, is_group: bool = False) -> Mark:
+    return Mark(label, row.mean, row.low, row.high, (row.adjusted_p or 0) < ALPHA, is_group)
 
 
 def _chart(results: Results, marks: list[Mark], *, bars: bool) -> Chart:

@@ -11,14 +11,14 @@ from permimp.options import OPTIONS, Options, parse_hyperparameter
 from permimp.output.cells import from_cell, from_json, to_cell, to_json
 from permimp.results import Estimate, Results, Run
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _OPTIONS = {
     meta.key or name: name
     for name, meta in OPTIONS.items()
     if meta.scope not in ("machine", "excel")
 }
-_ESTIMATES = ("cv_score", "cv_gain")
+_ESTIMATES = ("cv_score", "cv_gain", "cv_rmse_reduction")
 _HYPERPARAMETER, _VERSION, _NOTE = "model.", "version.", "note."
 _RUN = {
     field.name: field.type
@@ -50,7 +50,7 @@ def parameter_rows(results: Results) -> list[Row]:
     values |= dict(_estimates(run))
     for key, name in _OPTIONS.items():
         values.setdefault(key, to_cell(getattr(options, name), _annotation(name)))
-    left_open = [key for key in _RUN if key in _OPTIONS and getattr(options, key) in (None, ())]
+    left_open = [key for key in _RUN if key in _OPTIONS and _was_decided(results, key)]
     values["automatic"] = ", ".join(left_open) or None
 
     def described(key: str) -> Row:
@@ -78,7 +78,8 @@ def read_parameters(rows: Sequence[Sequence[Any]]) -> tuple[Options, Run]:
     def under(prefix: str) -> dict[str, Any]:
         return {key[len(prefix) :]: cell for key, cell in cells.items() if key.startswith(prefix)}
 
-    facts = {key: from_cell(cells[key], annotation) for key, annotation in _RUN.items()}
+    # A fact that is younger than the workbook keeps its default.
+    facts = {key: from_cell(cells[key], kind) for key, kind in _RUN.items() if key in cells}
     for name in _ESTIMATES:
         parts = under(f"{name}.")
         facts[name] = parts or None
@@ -97,6 +98,11 @@ def read_parameters(rows: Sequence[Sequence[Any]]) -> tuple[Options, Run]:
         if key in cells and key not in left_open
     }
     return Options.model_validate(given), TypeAdapter(Run).validate_python(facts)
+
+
+def _was_decided(results: Results, key: str) -> bool:
+    given, decided = getattr(results.options, key), getattr(results.run, key)
+    return bool(given == Options.model_fields[key].default != decided)
 
 
 def _annotation(option: str) -> Any:

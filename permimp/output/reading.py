@@ -181,7 +181,7 @@ def _stability(book: _Book, run: Run) -> tuple[Stability, ...]:
     with book.reading("Stability"):
         ordered = _for_each(run.features, [row.name for row in rows], rows)
     return tuple(
-        ordered[j] for j in best_first(np.array([r.mean for r in ordered]), run.baseline_score)
+        ordered[j] for j in best_first(np.array([r.mean for r in ordered]), run.score_size)
     )
 
 

@@ -15,6 +15,7 @@ from permimp.messages import refuse, say
 from permimp.options import OPTIONS
 from permimp.output import names
 from permimp.output.cells import from_json, to_json
+from permimp.output.parameters import FORMAT_VERSION
 from permimp.resources import resource_folder
 from permimp.results import Results
 
@@ -57,7 +58,8 @@ def read_repro_input(
 def _script(results: Results, table: Table) -> str:
     run, lang = results.run, results.options.lang
     # The decisions are pinned, so that no later rule of choice can change the numbers.
-    decided = {name: getattr(run, name) for name in ("target", "features", "task", "scoring")}
+    pinned = ("target", "features", "task", "scoring", "subject", "subject_prefix")
+    decided = {name: getattr(run, name) for name in pinned}
     given = results.options.model_dump(exclude={"exclude", "include", "format"}) | decided
     options = {
         name: value
@@ -74,6 +76,7 @@ def _script(results: Results, table: Table) -> str:
         names=names,
         say=lambda key: say(f"output.script.{key}", lang),
         versions=run.versions,
+        made_with={"format_version": FORMAT_VERSION, "target_scale": run.target_scale},
         options=options,
         columns=[(c.name, c.letter, c.kind, c.unit) for c in table.columns],
         source=source | {"notes": to_json(table.notes)},

@@ -84,10 +84,15 @@ def _column_rows(proposal: Proposal, options: Options, kept: Setup) -> Iterator[
     for column in proposal.columns:
         name = column.name
         # What copies this target may not copy the next, so each run decides that anew.
-        leaks = column.reason in ("target_copy", "target_sum")
+        leaks = column.reason in ("target_copy", "target_sum", "target_blanks")
         role: str = "feature" if leaks else column.role
         is_chosen_out = column.reason in ("excluded", "not_chosen")
         is_unfit = (role == "ignore" and not is_chosen_out) or name in options.include
+        if name == proposal.subject:
+            role, is_unfit = "subject", is_unfit or role == "subject"
+        elif role == "subject" and not options.subject:
+            # Each run finds again that the beginnings of its labels repeat.
+            role, is_unfit = "ignore", True
         row = ColumnRow(
             name,
             "category" if role == "feature" and name in options.categorical else role,
@@ -97,7 +102,9 @@ def _column_rows(proposal: Proposal, options: Options, kept: Setup) -> Iterator[
             column.unit,
         )
         if old := before.get(name):
-            role = row.role if old.role in ("", old.proposed) else old.role
+            # A subject that the user turned down is not proposed again.
+            is_untouched = old.role in ("", old.proposed) and name != proposal.subject
+            role = row.role if is_untouched or not old.role else old.role
             row = replace(old, role=role, proposed=row.proposed, unit=old.unit or row.unit)
         yield row
 

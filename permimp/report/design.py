@@ -34,10 +34,14 @@ class Design:
     dropped_for: tuple[ColumnSummary, ...]
     imputed: tuple[ColumnSummary, ...]
     imputed_cells: int
+    # The used columns whose empty cells were read as "zeros", or were "carried_down".
+    filled: Mapping[str, tuple[str, ...]]
     hyperparameters: Mapping[str, Scalar]
     # Those that followed the target's standard deviation.
     scaled_hyperparameters: tuple[str, ...]
     error_scorer: bool
+    # Whether there are categories, and they took part in the clustering.
+    clusters_categories: bool
 
 
 def describe(results: Results) -> Design:
@@ -52,9 +56,9 @@ def describe(results: Results) -> Design:
     return Design(
         target=results.column(run.target),
         columns=columns,
-        numeric=tuple(column for column in features if not column.levels),
-        categorical=tuple(column for column in features if column.levels),
-        splitter=next(splitters, options.subject or options.time),
+        numeric=tuple(column for column in features if column.type == "number"),
+        categorical=tuple(column for column in features if column.type != "number"),
+        splitter=next(splitters, run.subject or options.time),
         left_out={
             reason: unused
             for reason in get_args(Reason)
@@ -63,9 +67,21 @@ def describe(results: Results) -> Design:
         dropped_for=tuple(c for c in columns if c.blanks and c.role not in spared),
         imputed=tuple(imputed),
         imputed_cells=sum(run.n_rows - (column.count or 0) for column in imputed),
+        filled=_filled(results),
         hyperparameters={
             name: run.hyperparameters[name] for name in told if name in run.hyperparameters
         },
         scaled_hyperparameters=tuple(scaled),
+        clusters_categories=run.clusters_categories and any(c.type != "number" for c in features),
         error_scorer=is_error_scorer(run.scoring),
     )
+
+
+def _filled(results: Results) -> dict[str, tuple[str, ...]]:
+    used = {column.name for column in results.columns if column.role != "ignore"}
+    return {
+        note.code.removeprefix("dataset.note."): names
+        for note in results.run.notes
+        if note.code in ("dataset.note.zeros", "dataset.note.carried_down")
+        and (names := tuple(name for name in note.facts["columns"] if name in used))
+    }

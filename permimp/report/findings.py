@@ -7,19 +7,20 @@ from typing import Literal
 
 import numpy as np
 
-from permimp.analysis.intervals import corrected_t, told_apart
+from permimp.analysis.intervals import ahead_of, corrected_t
 from permimp.analysis.ranking import competition_ranks
 from permimp.analysis.thresholds import ALPHA, MODEST_SKILL, ROUNDING
 from permimp.options import is_error_scorer
 from permimp.report.numbers import settled
 from permimp.results import Check, Results, Run, Stability
 
-# arithmetic: kept features give the target away. chance: the model is not shown to beat chance.
+# arithmetic: features or rows give the target away. chance: the model is not shown to beat chance.
 # zero: no shuffle changed a score. Only "ranked" allows a conclusion.
 Verdict = Literal["arithmetic", "chance", "zero", "ranked"]
 # What conclusions rest on: folds with intervals, folds in time order, or the one split.
 Basis = Literal["intervals", "ranges", "split"]
 
+_NO_CONCLUSION = ("copy_kept", "sum_kept", "blanks_kept", "interpolated")
 _TOP = 3
 _MOST_NAMED = 5
 
@@ -43,7 +44,9 @@ class Joint:
 
     standing: Standing
     members: tuple[str, ...]
+    # It was found, not given. It may be the 0/1 columns of one category.
     cluster: bool
+    dummies: bool
     strongest_member: float
     # Supported where there are intervals, and otherwise positive.
     matters: bool
@@ -60,6 +63,8 @@ class Findings:
     # These two are best first.
     ranking: tuple[Standing, ...]
     groups: tuple[Joint, ...]
+    # The few groups that the conclusion names.
+    leading_groups: tuple[Joint, ...]
     supported: tuple[Standing, ...]
     # The few that the prose names: supported ones where there are intervals.
     leaders: tuple[Standing, ...]
@@ -89,6 +94,8 @@ class Findings:
     interval_and_p_differ: bool
     # The top features that every compared model has, if models were compared.
     shared_by_models: tuple[str, ...]
+    # The checks whose doubts only the user can settle: the conclusion is made conditional on them.
+    provisos: tuple[Check, ...]
     # By "code.kind".
     checks: Mapping[str, Sequence[Check]]
 
@@ -118,6 +125,12 @@ def find(results: Results) -> Findings:
         basis=basis,
         ranking=ranking,
         groups=groups,
+        leading_groups=tuple(
+            group
+            for group in groups
+            if group.matters
+            and (not group.cluster or group.only_together or group.standing.mean > ranking[0].mean)
+        )[:_TOP],
         supported=supported,
         leaders=leaders,
         unsteady=tuple(row for row in ahead if not row.supported),
@@ -148,17 +161,26 @@ def find(results: Results) -> Findings:
             for row in ranking
             if results.models and all(row.name in model.top_features for model in results.models)
         ),
+        provisos=tuple(check for check in results.checks if _is_proviso(check, run)),
         checks=checks,
     )
 
 
+def _is_proviso(check: Check, run: Run) -> bool:
+    if check.code == "duplicates":
+        return run.folds_by != "duplicates"
+    if check.code == "leakage":
+        return check.kind in ("separates", "near", "blanks")
+    return check.code in ("repeated_subjects", "time_order")
+
+
 def _noise(run: Run) -> float:
     """An importance this small is zero but for rounding."""
-    return ROUNDING * abs(run.baseline_score)
+    return ROUNDING * run.score_size
 
 
 def _verdict(results: Results, standings: Sequence[Standing], noise: float) -> Verdict:
-    if any(check.kind in ("copy_kept", "sum_kept") for check in results.fired("leakage")):
+    if any(check.kind in _NO_CONCLUSION for check in results.fired("leakage")):
         return "arithmetic"
     if results.fired("no_better_than_chance"):
         return "chance"
@@ -170,7 +192,7 @@ def _standings(
 ) -> tuple[Standing, ...]:
     def ranks(means: Mapping[str, float]) -> dict[str, int]:
         values = np.array(list(means.values()), dtype=np.float64)
-        return dict(zip(means, competition_ranks(values, run.baseline_score).tolist(), strict=True))
+        return dict(zip(means, competition_ranks(values, run.score_size).tolist(), strict=True))
 
     stability = {row.name: row for row in over_folds}
     means = {row.name: row.mean for row in over_folds} or on_split
@@ -202,18 +224,20 @@ def _joints(results: Results, ranking: Sequence[Standing]) -> tuple[Joint, ...]:
     joints = []
     for standing in _standings(on_split, over_folds, results.run):
         group = groups[standing.name]
-        means = [alone[member].mean for member in group.members]
+        members = [alone[member] for member in group.members]
+        means = [member.mean for member in members]
         tested = standing.stability is not None and standing.stability.p is not None
         matters = standing.supported if tested else standing.mean > _noise(results.run)
         apart = sum(max(mean, 0) for mean in means)
         joint = Joint(
             standing=standing,
             members=group.members,
-            cluster=group.origin == "cluster",
+            cluster=group.origin != "user",
+            dummies=group.origin == "dummies",
             strongest_member=max(means),
             matters=matters,
             masking=matters and standing.mean > apart + _noise(results.run),
-            only_together=matters and not any(alone[it].supported for it in group.members),
+            only_together=tested and matters and not any(it.supported for it in members),
         )
         joints.append(joint)
     return tuple(joints)
@@ -231,7 +255,8 @@ def _tangles(results: Results, top: Sequence[Standing]) -> Iterator[tuple[str, .
     """The largest sets of top features of which no two are told apart; each such pair is in one."""
     assert results.folds
     positions = [results.run.features.index(row.name) for row in top]
-    above = told_apart(results.folds.features[..., positions])
+    values = results.folds.features[..., positions]
+    above = np.array([ahead_of(values, one) for one in range(len(top))])
     apart = above | above.T
     found: list[tuple[int, ...]] = []
     for size in range(len(top), 1, -1):

@@ -52,8 +52,8 @@ class BodyTables:
         described = [self._design.target]
         described += [c for c in results.columns if c.role == "feature" and c.name in shown]
         tables = {
-            "numeric": self._numeric([column for column in described if not column.levels]),
-            "levels": self._levels([column for column in described if column.levels]),
+            "numeric": self._numeric([column for column in described if column.type == "number"]),
+            "levels": self._levels([column for column in described if column.type != "number"]),
             "metrics": self._metrics(),
             "importance": self._importance(results.importance[: self._shown]),
             "contrast": self._contrast(),
@@ -74,11 +74,14 @@ class BodyTables:
             [self._variable(column), self._words.count(column.count or 0), *self._spread(column)]
             for column in columns
         )
-        return Cells.of(self._words, "variable #n #m #sd #minimum #median #maximum", rows)
+        order = "#median" if self._results.options.omit_data else "#minimum #median #maximum"
+        return Cells.of(self._words, f"variable #n #m #sd {order}", rows)
 
     def _spread(self, column: ColumnSummary) -> list[str]:
         """Each variable has its own decimals: enough for two digits of its SD."""
         values = [column.mean, column.std, column.minimum, column.median, column.maximum]
+        if self._results.options.omit_data:
+            values = [column.mean, column.std, column.median]
         largest, lang = max(abs(value or 0) for value in values), self._words.lang
         decimals = decimals_for(column.std or largest or 1, 2)
         # Two decimals are customary, unless the SD runs into thousands.
@@ -88,7 +91,7 @@ class BodyTables:
     def _levels(self, columns: Sequence[ColumnSummary]) -> Cells:
         rows = []
         for column in columns:
-            name, total = self._variable(column), sum(count for _, count in column.levels)
+            name, total = self._variable(column), column.count or 0
             for label, count in self._level_counts(column):
                 rows.append([name, label, self._words.count(count), percent(count, total)])
                 name = ""
@@ -97,6 +100,8 @@ class BodyTables:
     def _level_counts(self, column: ColumnSummary) -> Iterator[tuple[str, int]]:
         most = _MOST_CLASSES if column.role == "target" else _MOST_LEVELS
         levels = [(self._words.value(label), count) for label, count in column.levels]
+        if not levels:
+            yield self._words.say("withheld_levels", count=column.distinct), column.count or 0
         if len(levels) <= most:
             yield from levels
             return

@@ -18,6 +18,7 @@ from permimp.results import ColumnSummary, Results
 
 _SCORE_DECIMALS = 3
 _LONGEST_LIST = 8
+_NEGLIGIBLE = 1e-6
 
 
 class Wording:
@@ -29,12 +30,14 @@ class Wording:
         self.unit = self._columns[run.target].unit if is_error_scorer(run.scoring) else ""
 
         # Errors, and the importances made of them, are as large as the target's unit makes them.
-        error = results.metrics.get("rmse") or run.chance_score or 1
+        error, spread = results.metrics.get("rmse", 0), self._columns[run.target].std or 1
+        # What an exact fit leaves is rounding, and prints as 0.
+        error = error if error > _NEGLIGIBLE * spread else spread
         decimals = max(decimals_for(error, 3), min(decimals_for(error, 4), _SCORE_DECIMALS))
         self.error = Scale.fitting(error, decimals, self.lang)
         self.share = Scale(_SCORE_DECIMALS)
         self.score = self.error if is_error_scorer(run.scoring) else self.share
-        self.importance = self._importance_scale(found, run.baseline_score)
+        self.importance = self._importance_scale(found, run.score_size)
 
     def _importance_scale(self, found: Findings, baseline: float) -> Scale:
         """The score's decimals, and more where importances that the prose names would show as 0."""

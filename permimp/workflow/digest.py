@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from permimp.analysis.thresholds import ROUNDING
 from permimp.messages import Language, Message, say
-from permimp.output.figures import importance_title
-from permimp.results import Results
+from permimp.output.figures import importance_title, leading_groups
+from permimp.results import Results, Run, Stability
 from permimp.text_width import display_width
 from permimp.workflow.outcome import Outcome
 
@@ -40,8 +41,20 @@ def findings(results: Results, lang: Language) -> str:
 def written(outcome: Outcome, lang: Language) -> str:
     paths = [outcome.workbook] if outcome.workbook.parent == outcome.folder else []
     lines = [notice.words(lang) for notice in outcome.notices]
+    if outcome.results.options.omit_data:
+        lines += _remaining_labels(outcome.results, lang)
     lines.append(say("digest.written", lang, folder=outcome.folder))
     return "\n".join([*lines, *(f"  {path.name}" for path in [*paths, *outcome.reports])])
+
+
+def _remaining_labels(results: Results, lang: Language) -> Iterator[str]:
+    """Only the user can tell whether a label names someone."""
+    for column in results.columns:
+        if labels := [label for label, _ in column.levels]:
+            # In full: a list in a message is cut short.
+            listed = (say("common.quoted", lang, text=label) for label in labels)
+            joined = say("common.separator", lang).join(listed)
+            yield say("digest.labels", lang, name=column.name, labels=joined)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -91,12 +104,24 @@ def _ranking(results: Results, lang: Language) -> list[str]:
         header.append(say("digest.column.folds", lang, spread=spread))
     rows = [header]
     for row in results.importance[:_TOP]:
-        rows.append([str(row.rank), row.feature, f"{row.mean:.4g} ± {row.std:.2g}"])
-        if folds := over_folds.get(row.feature):
-            rows[-1].append(f"{folds.mean:.4g} [{folds.low:.3g}, {folds.high:.3g}]")
+        numbers = _numbers(row.mean, row.std, over_folds.get(row.feature), run)
+        rows.append([str(row.rank), row.feature, *numbers])
+    for group in leading_groups(results):
+        name = group.name if group.origin == "user" else " + ".join(group.members)
+        numbers = _numbers(group.mean, group.std, group.stability, run)
+        rows.append([say("digest.group", lang), name, *numbers])
     more = len(results.importance) - _TOP
     ending = [say("digest.more_features", lang, count=more)] if more > 0 else []
     return [importance_title(run).words(lang), *aligned(rows), *ending]
+
+
+def _numbers(mean: float, std: float, folds: Stability | None, run: Run) -> list[str]:
+    cells = [f"{_settled(mean, run):.4g} ± {_settled(std, run):.2g}"]
+    return [*cells, f"{folds.mean:.4g} [{folds.low:.3g}, {folds.high:.3g}]"] if folds else cells
+
+
+def _settled(value: float, run: Run) -> float:
+    return value if abs(value) > ROUNDING * run.score_size else 0.0
 
 
 def _checks(results: Results, lang: Language) -> list[str]:

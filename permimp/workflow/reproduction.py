@@ -3,16 +3,20 @@
 import math
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from permimp.data.dataset.build import build_dataset
+from permimp.data.dataset.duplicates import find_duplicates
+from permimp.data.records import Table
 from permimp.messages import InputError, say
-from permimp.options import parse_options
+from permimp.options import Options, parse_options
 from permimp.output.figures import draw_figures
 from permimp.output.repro import read_repro_input
 from permimp.output.workbook import write_workbook
+from permimp.results import Results
 from permimp.workflow.console import readable_language, show
-from permimp.workflow.run import analyze_table
 from permimp.workflow.staging import Destination
 
 _TOLERANCE = 1e-9
@@ -25,13 +29,16 @@ def reproduce(
     columns: Sequence[Sequence[str]],
     source: Mapping[str, str],
     expected: Mapping[str, float],
+    *,
+    format_version: int = 1,
+    target_scale: float = 1.0,
 ) -> int:
     """Repeat a run and compare it with the original. Returns 0 if equal, 1 if not, 2 on a fault."""
     lang = readable_language(options.get("lang"), sys.stdout)
     destination = Destination(output_file.parent, [output_file.name], overwrite=True)
     try:
         table = read_repro_input(input_file, columns, source)
-        results = analyze_table(table, parse_options(options))
+        results = _repeat(table, parse_options(options), format_version, target_scale)
         with destination.staging() as staged:
             write_workbook(staged / output_file.name, results, draw_figures(results, vector=False))
             destination.publish(staged)
@@ -48,3 +55,17 @@ def reproduce(
     verdict = "output.script.differs" if changed else "output.script.same"
     show(say(verdict, lang, features=changed, path=output_file), sys.stdout)
     return 1 if changed else 0
+
+
+def _repeat(table: Table, options: Options, format_version: int, target_scale: float) -> Results:
+    """The run as its own release made it, whatever today's defaults would ask or do."""
+    from permimp.analysis.study import study
+
+    if format_version == 1 and not (options.subject or options.time):
+        options = options.model_copy(update={"independent": True})
+    dataset = build_dataset(table, options)
+    if format_version == 1:
+        # Its folds kept equal rows together even if their IDs differed.
+        duplicates = find_duplicates(dataset.features, dataset.target, options.seed)
+        dataset = replace(dataset, identical=duplicates)
+    return study(dataset, options, target_scale=target_scale)

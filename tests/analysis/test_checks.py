@@ -13,6 +13,7 @@ NOISE = np.random.default_rng(9).normal(size=ROWS)
 NUMBERS, CLASSES = make_frame(), make_frame("binary")
 DAYS = pd.date_range("2020-01-01", periods=ROWS)
 PEOPLE = [f"P{row // 4}" for row in range(ROWS)]
+INDEPENDENT = {"independent": True}
 
 FIRING = [
     ("identifier", "left_out", NUMBERS.assign(ID=range(1, ROWS + 1)), {}),
@@ -23,8 +24,9 @@ FIRING = [
     ("leakage", "sum_kept", NUMBERS.assign(y=NUMBERS.x1 + NUMBERS.x2), {"features": "x1,x2"}),
     ("leakage", "separates", CLASSES.assign(dose=NOISE + 20 * (CLASSES.y == "yes")), {}),
     ("duplicates", "rows", pd.concat([NUMBERS, NUMBERS[:20]]), {}),
-    ("repeated_subjects", "column", NUMBERS.assign(patient_id=PEOPLE), {}),
-    ("time_order", "autocorrelated", NUMBERS.sort_values("y").assign(day=DAYS), {}),
+    ("repeated_subjects", "declared", NUMBERS.assign(patient_id=PEOPLE), INDEPENDENT),
+    ("repeated_subjects", "over_time", NUMBERS.assign(id=PEOPLE, day=DAYS), {"time": "day"}),
+    ("time_order", "declared", NUMBERS.sort_values("y").assign(day=DAYS), INDEPENDENT),
     ("correlated", "cluster", NUMBERS.assign(twin=-np.exp(NUMBERS.x3 / 9 + NOISE / 9)), {}),
     ("imbalance", "classes", CLASSES.assign(y=np.where(NUMBERS.y > 127, "a", "b")), {}),
     ("small_sample", "test", NUMBERS[:140], {}),

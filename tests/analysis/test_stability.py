@@ -114,7 +114,7 @@ def test_a_subject_stays_on_one_side(kind, scoring, splitter):
             frame, frame.y, frame.person
         )
     ]
-    analysis = analyze(frame, subject="person", cv_repeats=2)
+    analysis = analyze(frame, subject="person", cv_repeats=2, scoring=scoring)
     assert list(analysis.predictions.row - 2) == list(splits[0][1])
     assert_close(analysis.sheet("Folds").filter(like="x"), per_fold(frame, splits, scoring=scoring))
 

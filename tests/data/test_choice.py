@@ -148,47 +148,139 @@ def test_a_rounded_sum_among_a_thousand_columns(blank_share):
     assert checks(built) == {("leakage", "sum_left_out"): ("17", "500", "999")}
 
 
-@pytest.mark.parametrize(
-    ("name", "cells", "kind", "flags"),
-    [
-        ("Patient ID", (ROW - 1) // 4, "column", '--subject "Patient ID"'),
-        ("姓名", [f"张{chr(0x4E00 + n % 30)}" for n in ROW], "column", "--subject 姓名"),
-        (
-            "$rec",
-            [f"S{(n - 1) // 4}_{n % 4}" for n in ROW],
-            "prefix",
-            "--subject '$rec' --subject-prefix",
-        ),
-    ],
-)
-def test_repeated_subjects(name, cells, kind, flags):
-    check = with_first(name, cells).checks[0]
-    assert (check.code, check.kind, check.facts) == (
-        "repeated_subjects",
-        kind,
-        {"subjects": 30, "flags": flags},
-    )
-    assert with_first(name, cells, subject=name, subject_prefix=kind == "prefix").checks == ()
-
-
 @pytest.mark.parametrize("cells", [[f"S_{n}" for n in ROW], ROW % 4, np.minimum(ROW, N - 2)])
 def test_few_repeats_are_no_subjects(cells):
     assert list(checks(with_first("id", cells))) == [("identifier", "left_out")]
 
 
-def test_time_order():
-    walk = np.cumsum(NOISE)
-    order = RNG.permutation(N)
-    source = grid(day=[DAYS[at] for at in order], b=B, y=walk[order])
-    (check,) = dataset(source).checks
-    centred = walk - walk.mean()
-    expected = np.correlate(centred, centred, "full")[N] / (N * walk.var())
-    assert check.facts == {"autocorrelation": pytest.approx(expected), "flags": "--time day"}
-    assert dataset(source, time="day").checks == ()
-    assert list(checks(with_first("day", DAYS, np.repeat(list("qpr"), N // 3)))) == [
-        ("time_order", "autocorrelated")
-    ]
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("ID (cm)", RNG.choice([8, 12, 16, 21, 32, 44], N)),
+        ("pipe ID", np.digitize(A, [-1, -0.5, 0, 0.5, 1]) * 4 + 6),
+        ("Patient number", RNG.poisson(40, N)),
+        ("Case No", (5000 + 900 * A + RNG.integers(99, size=N)).round()),
+        ("turnover", (4e9 + 5e8 * A + 3e8 * C).round()),
+        ("phone", RNG.integers(9, size=N)),
+    ],
+)
+def test_an_identifiers_name_alone_makes_no_identifier(name, cells):
+    built = with_first(name, cells)
+    assert (reasons(built), built.subject) == ({}, None)
 
 
-def test_rows_sorted_by_target_within_a_date_are_no_time_order():
-    assert with_first("day", [DAYS[n % 6] for n in ROW], np.sort(Y)).checks == ()
+@pytest.mark.parametrize("name", ["contact", "手机"])
+def test_a_phone_number_is_an_identifier(name):
+    numbers = 13_000_000_000 + RNG.integers(10**9, size=N)
+    assert reasons(with_first(name, numbers)) == {name: "identifier"}
+
+
+ITEMS = {f"q{n}": RNG.integers(1, 6, N) for n in range(1, 13)}
+
+
+def mean_of(count):
+    return np.mean(list(ITEMS.values())[:count], axis=0)
+
+
+@pytest.mark.parametrize(
+    ("y", "count"),
+    [
+        (mean_of(12) * 12, 12),
+        (mean_of(7).round(2), 7),
+        (mean_of(3).round(1), 3),
+        ((mean_of(6) - 1) * 25, 6),
+        (ITEMS["q1"] * 0.5 + ITEMS["q2"] * 0.3 + (6 - ITEMS["q3"]) * 0.2, 3),
+        (np.where(ROW == 7, 99, mean_of(5) * 5), 5),
+    ],
+    ids=["total", "mean", "rounded mean", "rescaled", "weighted and reversed", "one slip"],
+)
+def test_the_items_of_a_scale_are_left_out(y, count):
+    built = dataset(grid(a=A, **ITEMS, y=y), task="regression", blank_codes="none")
+    assert reasons(built) == dict.fromkeys(list(ITEMS)[:count], "target_sum")
+
+
+def test_items_that_only_predict_well_stay():
+    y = (mean_of(5) + 0.05 * NOISE).round(2)
+    assert reasons(dataset(grid(**ITEMS, y=y))) == {}
+
+
+def test_subscales_and_their_items_are_all_left_out():
+    first, second = mean_of(3) * 3, mean_of(6) * 6 - mean_of(3) * 3
+    built = dataset(grid(a=A, **ITEMS, first=first, second=second, y=first + second))
+    assert [feature.name for feature in built.features] == ["a", *list(ITEMS)[6:]]
+
+
+def test_a_remainder_whose_parts_are_blank_for_none():
+    parts = RNG.uniform(1, 15, (4, N)).round(1) * (RNG.random((4, N)) < 0.7)
+    cells = {f"p{n}": [value or None for value in part.tolist()] for n, part in enumerate(parts)}
+    built = dataset(grid(a=A, **cells, y=(100 - parts.sum(axis=0)).round(1)))
+    assert reasons(built) == dict.fromkeys(cells, "target_sum")
+
+
+def test_a_total_that_contains_the_target_goes_and_the_other_items_stay():
+    y = RNG.integers(1, 6, N)
+    built = dataset(grid(total=mean_of(12) * 12 + y, **ITEMS, y=y), task="regression")
+    assert reasons(built) == {"total": "target_sum"}
+
+
+BEFORE = (70 + 9 * A).round(1)
+
+
+@pytest.mark.parametrize(
+    ("order", "change"),
+    [
+        (["delta", "before", "y"], (3 * B).round(1)),
+        (["before", "y", "delta"], np.abs(3 * B).round(1)),
+    ],
+)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_change_goes_and_its_baseline_stays(order, change, sign):
+    columns = {"before": BEFORE, "delta": change, "y": (BEFORE + sign * change).round(1)}
+    assert reasons(dataset(grid(**{name: columns[name] for name in order}))) == {
+        "delta": "target_sum"
+    }
+
+
+def test_the_larger_part_of_a_total_is_no_baseline():
+    small = np.abs(9 * B).round(1)
+    built = dataset(grid(c=C, small=small, large=BEFORE, y=(BEFORE + small).round(1)))
+    assert set(reasons(built)) == {"small", "large"}
+
+
+def test_a_difference_of_two_alike_columns_in_a_wide_table():
+    X = np.random.default_rng(3).normal(size=(40, 300)).round(2)
+    X[:, 200] = (X[:, 30] + 0.1 * X[:, 200]).round(2)
+    built = dataset(pd.DataFrame(X).assign(y=(X[:, 200] - X[:, 30]).round(2)))
+    assert set(reasons(built)) == {"30", "200"}
+
+
+@pytest.mark.parametrize(("slips", "reason"), [(2, "target_copy"), (12, None)])
+def test_a_copy_with_slips(slips, reason):
+    y = (A > 0) * 1
+    other = np.array(["well", "gone"])[np.where(slips >= ROW, 1 - y, y)]
+    assert reasons(with_first("state", other, y)).get("state") == reason
+
+
+def test_a_numeric_copy_with_a_slip():
+    assert reasons(with_first("again", np.where(ROW == 5, 1.5, Y))) == {"again": "target_copy"}
+
+
+def test_two_rare_events_are_no_copies():
+    assert (
+        reasons(with_first("other", np.isin(ROW, [3, 9, 20]) * 1, np.isin(ROW, [3, 9]) * 1)) == {}
+    )
+
+
+@pytest.mark.parametrize(("blank", "reason"), [(B > 0.4, "target_blanks"), (C > 0.4, None)])
+def test_blanks_that_give_the_class_away(blank, reason):
+    lab = [None if it else a for a, it in zip(A.tolist(), blank, strict=True)]
+    built = dataset(grid(lab=lab, c=NOISE, y=(B > 0.4) * 1), missing="impute")
+    assert reasons(built).get("lab") == reason
+
+
+def test_a_survey_platforms_columns():
+    stamps = [f"2024-05-{1 + n % 28:02} 09:{n % 60:02}:00" for n in RNG.permutation(N)]
+    own = {"Progress": RNG.integers(80, 101, N), "Duration (in seconds)": RNG.integers(60, 900, N)}
+    built = dataset(grid(StartDate=stamps, **own, age=A, y=Y))
+    assert reasons(built) == {"StartDate": "date", **dict.fromkeys(own, "export")}
+    assert reasons(dataset(grid(age=A, **own, y=Y))) == {}

@@ -83,7 +83,7 @@ def test_sorted_rows_added_columns_and_the_users_own_sheets_change_nothing(rich,
         (lambda book: book["Checks"].delete_rows(2), "the sheet Checks"),
         (lambda book: book["Importance"].cell(2, 2, "high"), "the sheet Importance"),
         (lambda book: set_parameter(book, "scoring", "luck"), "the sheet Parameters"),
-        (lambda book: set_parameter(book, "format_version", 2), "format version 2"),
+        (lambda book: set_parameter(book, "format_version", 99), "format version 99"),
     ],
 )
 def test_an_incomplete_or_newer_workbook_is_refused_by_name(rich, tmp_path, edit, words):

@@ -48,8 +48,8 @@ def test_cells_keep_full_precision_and_their_types(rich):
     pd.testing.assert_frame_equal(sheets["RawData"], frame, check_dtype=False, check_exact=True)
     pd.testing.assert_frame_equal(sheets["ProcessedData"], frame[HEADERS["ProcessedData"]])
     parameters = sheets["Parameters"].set_index("key").value
-    wanted = {"format_version": 1, "target": "y", "task": "classification", "model": "linear"}
-    wanted |= {"scoring": "f1_macro", "test_size": 0.2, "n_repeats": 5, "random_state": 42}
+    wanted = {"format_version": 2, "target": "y", "task": "classification", "model": "linear"}
+    wanted |= {"scoring": "roc_auc_ovr", "test_size": 0.2, "n_repeats": 5, "random_state": 42}
     wanted |= {"normalize": True, "model.max_iter": 5000, "n_test": 24}
     assert dict(parameters[list(wanted)]) == wanted
     assert parameters["baseline_score"] == rich.results.run.baseline_score

@@ -49,7 +49,7 @@ def blank_figures(results, keyed=False):
     png = BytesIO()
     Image.new("L", (60, 30), "grey").save(png, "png")
     shown = min(len(results.importance), MOST_FEATURES)
-    picture = Picture(png.getvalue(), b"<svg/>", 6.0, 3.0, shown, keyed)
+    picture = Picture(png.getvalue(), b"<svg/>", 6.0, 3.0, shown, 0, keyed)
     return Figures(picture, picture if results.stability else None)
 
 
@@ -91,7 +91,7 @@ def regression(diabetes):
 @pytest.fixture(scope="session")
 def classification():
     frame = signal([3, 1.5, 0, 0], noise=1)
-    return analyse(frame.assign(y=np.where(frame.y > 0, "high", "low")))
+    return analyse(frame.assign(y=np.where(frame.y > 0, "high", "low")), scoring="f1_macro")
 
 
 @pytest.fixture(scope="session")

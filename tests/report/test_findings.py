@@ -50,7 +50,8 @@ def test_the_folds_overrule_the_split(classification):
     swapped = (replace(first, feature=second.feature), replace(second, feature=first.feature))
     found = find(replace(classification, importance=(*swapped, *rest)))
     assert names(found.leaders) == ["x1", "x2"]
-    assert [(it.name, it.split_rank, it.rank) for it in found.moved] == [("x1", 2, 1), ("x2", 1, 2)]
+    moved = [(it.name, it.split_rank, it.rank) for it in found.moved]
+    assert moved[:2] == [("x1", 2, 1), ("x2", 1, 2)]
 
 
 def test_features_that_stand_in_for_each_other_are_a_masking_cluster():

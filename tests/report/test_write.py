@@ -71,7 +71,8 @@ def test_the_prose_quotes_the_workbooks_numbers(outcome, sheets, position):
         texts = NUMBER.findall(paragraph[re.search(opening, paragraph).end() :])[: len(values)]
         assert all(is_rounding_of(*pair) for pair in zip(texts, values, strict=True)), paragraph
 
-    cv = [[saved[f"cv_{of}.{it}"] for it in ("mean", "low", "high")] for of in ("score", "gain")]
+    estimates = ("cv_score", "cv_rmse_reduction")
+    cv = [[saved[f"{of}.{it}"] for it in ("mean", "low", "high")] for of in estimates]
     scores = [saved["baseline_score"], saved["chance_score"], *cv[0], saved["cv_chance"], *cv[1]]
     assert_quoted("On the 89 test rows|在测试集的 89 个样本上", scores)
     top = sheets["Importance"][:3]

@@ -1,201 +1,109 @@
 """A Table and Options to a Dataset."""
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterator
 
-from permimp.data.dataset import refusals
-from permimp.data.dataset.choice import choose_features
-from permimp.data.dataset.records import Dataset, Proposal, Variable
-from permimp.data.dataset.roles import find_roles
-from permimp.data.dataset.split_checks import repeated_subjects, time_order
-from permimp.data.dataset.summaries import column_type, with_statistics
-from permimp.data.dataset.variables import as_category, encode, is_constant, on_rows, prefixes
+import numpy as np
+
+from permimp.data.dataset.duplicates import find_duplicates, find_identical_rows
+from permimp.data.dataset.identifiers import names_row_number
+from permimp.data.dataset.problems import find_problems
+from permimp.data.dataset.records import Dataset, IdenticalRows, Proposal, Variable
+from permimp.data.dataset.summaries import summarise_columns
+from permimp.data.dataset.usage import Usage, decide_usage, required_columns
+from permimp.data.dataset.variables import is_constant, level_counts, on_rows
 from permimp.data.records import Table
 from permimp.messages import InputError, Message
-from permimp.options import Options, Task
-from permimp.results import Check, ColumnSummary, Role, gravest_first
+from permimp.options import Options
+from permimp.results import Check, gravest_first
 
 
 def build_dataset(table: Table, options: Options) -> Dataset:
     """Raises InputError with every problem that was found."""
-    draft = _Draft(table, options)
-    roles, problems = draft.roles, draft.problems()
+    usage = decide_usage(table, options)
+    roles = usage.roles
     if not options.target:
         names = [column.name for column in table.columns]
         # Which columns are used depends on the target, so their problems can wait.
         raise InputError(Message("data.no_target", {"names": names}), *roles.problems)
-    if problems or roles.target is None or draft.task is None:
+    problems = find_problems(usage)
+    if problems or roles.target is None or usage.task is None:
         raise InputError(*problems)
+    target = usage.used[roles.target]
+    features = tuple(usage.used[at] for at in usage.choice.features)
     return Dataset(
         table=table,
-        rows=table.rows[draft.rows],
-        task=draft.task,
-        target=draft.used[roles.target],
-        features=tuple(draft.used[at] for at in draft.choice.features),
-        subject=draft.subject,
-        time=None if roles.time is None else on_rows(draft.whole[roles.time], draft.rows),
+        rows=table.rows[usage.rows],
+        task=usage.task,
+        target=target,
+        features=features,
+        subject=usage.subject,
+        subject_prefix=usage.subject_prefix,
+        time=None if roles.time is None else on_rows(usage.whole[roles.time], usage.rows),
+        identical=_identical_rows(usage, features, target),
         groups={
             label: tuple(table.columns[at].name for at in members)
             for label, members in roles.groups.items()
         },
-        columns=draft.summaries(),
-        checks=draft.checks(roles.target),
-        notes=draft.notes(),
+        columns=summarise_columns(usage),
+        checks=gravest_first(_checks(usage, features)),
+        notes=tuple(_notes(usage)),
     )
 
 
 def propose(table: Table, options: Options) -> Proposal:
     """What a run would do and what it would refuse. Needs no target, and raises nothing."""
-    draft = _Draft(table, options)
-    return Proposal(draft.summaries(), draft.task, tuple(draft.problems()), draft.notes())
+    usage = decide_usage(table, options)
+    found = usage.dependence.adopted or usage.dependence.suspected
+    return Proposal(
+        columns=summarise_columns(usage),
+        task=usage.task,
+        problems=tuple(find_problems(usage)),
+        notes=tuple(_notes(usage)),
+        subject=table.columns[found.at].name if found and not found.by_prefix else None,
+    )
 
 
-class _Draft:
-    """Every decision about rows and columns, made as far as the table allows."""
+def _identical_rows(
+    usage: Usage, features: tuple[Variable, ...], target: Variable
+) -> IdenticalRows | None:
+    named = (at for at in usage.identifiers if not names_row_number(usage.table.columns[at]))
+    ids = (on_rows(usage.whole[at], usage.rows) for at in named)
+    have_own_ids = any(len(level_counts(it)) == len(target.values) for it in ids)
+    is_split_at_random = usage.roles.subject is None and usage.roles.time is None
+    may_share_features = is_split_at_random and not usage.options.independent
+    find = find_identical_rows if may_share_features else find_duplicates
+    return find(features, target, usage.options.seed, have_own_ids=have_own_ids)
 
-    def __init__(self, table: Table, options: Options) -> None:
-        self.table, self.options = table, options
-        self.roles = roles = find_roles(table, options)
-        self.whole = [encode(column) for column in table.columns]
-        given = [at for at in (roles.target, roles.subject, roles.time) if at is not None]
-        # An empty one is refused by name; it must not empty all other columns too.
-        self.required = [at for at in given if table.columns[at].kind != "empty"]
-        self.answered = self._complete(self.required)
-        answered = self.answered if self.answered.any() else ~self.answered
-        candidates = [on_rows(variable, answered) for variable in self.whole]
-        self.choice = choose_features(table.columns, candidates, roles)
-        self.complete = self.answered & self._complete(list(self.choice.features))
-        self.rows = self.complete if options.missing == "drop" and self.complete.any() else answered
 
-        self.task: Task | None = options.task
-        self.target_problems: list[Message] = []
-        coded = set(roles.categorical) - {roles.target}
-        if (at := roles.target) is not None:
-            self.task, self.target_problems = refusals.decide_task(
-                table.columns[at], candidates[at], options, coded=at in roles.categorical
-            )
-            coded |= {at} if self.task == "classification" else set()
-        self.used: dict[int, Variable] = {}
-        for at in (*given, *self.choice.features):
-            variable = (
-                candidates[at] if self.rows is answered else on_rows(self.whole[at], self.rows)
-            )
-            self.used[at] = as_category(variable) if at in coded else variable
-        self.subject: Variable | None = None
-        if roles.subject is not None:
-            subject = as_category(self.used[roles.subject])
-            self.subject = prefixes(subject) if options.subject_prefix else subject
-        self.candidates = candidates
+def _checks(usage: Usage, features: tuple[Variable, ...]) -> Iterator[Check]:
+    yield from (it for it in usage.choice.checks if (it.code, it.kind) != ("constant", "kept"))
+    # Dropping rows may leave a feature with a single value.
+    if constant := tuple(feature.name for feature in features if is_constant(feature)):
+        yield Check("constant", "kept", constant)
+    if usage.dependence.check:
+        yield usage.dependence.check
 
-    def problems(self) -> list[Message]:
-        table, roles, features = self.table, self.roles, self.choice.features
-        problems = list(roles.problems)
-        if self.options.target and roles.target is None:
-            return problems
-        problems += self.target_problems
-        if roles.target is not None and not problems and is_constant(self.used[roles.target]):
-            problems.append(Message("data.constant_target", {"name": self.used[roles.target].name}))
-        unusable = set()
-        for at in features:
-            if found := refusals.feature_problems(table.columns[at], self.used[at]):
-                problems += found
-                unusable.add(at)
-        usable = [at for at in sorted(self.used) if at not in unusable]
-        for at in usable:
-            problems += refusals.cell_problems(table, table.columns[at])
-        if self.subject:
-            problems += refusals.subject_problems(
-                self.subject, by_prefix=self.options.subject_prefix
-            )
-        if roles.time is not None:
-            problems += refusals.time_problems(table.columns[roles.time], self.used[roles.time])
-        if self.options.missing == "refuse":
-            filled = [at for at in usable if table.columns[at].kind != "empty"]
-            blanks = [(table.columns[at], np.isnan(self.whole[at].values)) for at in filled]
-            problems += refusals.blank_problems(table, blanks, int(self.complete.sum()))
-        elif not problems and not self._kept().any():
-            problems.append(Message("data.no_complete_rows"))
-        if not features and not roles.problems:
-            problems.append(Message("data.no_features", {"columns": self._left_out()}))
-        for label, members in roles.groups.items():
-            if outside := [table.columns[at].name for at in members if at not in features]:
-                problems.append(Message("data.group_members", {"label": label, "names": outside}))
-            elif not members and not roles.problems:
-                problems.append(Message("data.empty_group", {"label": label}))
-        return list({repr(problem): problem for problem in problems}.values())
 
-    def summaries(self) -> tuple[ColumnSummary, ...]:
-        roles = self.roles
-        parts: dict[int | None, Role] = {roles.subject: "subject", roles.time: "time"}
-        parts.update(dict.fromkeys(self.choice.features, "feature"))
-        parts[roles.target] = "target"
-        summaries = []
-        for at, column in enumerate(self.table.columns):
-            role = parts.get(at, "ignore")
-            variable = self.used.get(at, self.candidates[at])
-            variable = self.subject if role == "subject" and self.subject else variable
-            blanks = int(np.isnan(self.whole[at].values).sum())
-            summary = ColumnSummary(
-                name=column.name,
-                display_name=roles.labels.get(at) or column.name,
-                unit=roles.units.get(at, column.unit),
-                type=column_type(column, variable, role, coded=at in roles.categorical),
-                role=role,
-                reason=self.choice.reasons.get(at),
-                # A stored table no longer tells unread cells from blank ones.
-                blanks=blanks if role == "ignore" else blanks - len(column.unread),
-            )
-            summaries.append(summary if role == "ignore" else with_statistics(summary, variable))
-        return tuple(summaries)
+def _notes(usage: Usage) -> Iterator[Message]:
+    yield from usage.table.notes
+    if usage.dependence.adopted and (subject := usage.subject):
+        kind = "prefix" if usage.subject_prefix else "column"
+        facts = {"name": subject.name, "subjects": len(subject.levels or ())}
+        yield Message(f"dataset.note.subjects.{kind}", facts)
+    if usage.options.missing == "refuse":
+        return
+    kept, deciding = usage.answered, required_columns(usage.table, usage.roles)
+    if usage.drops_incomplete_rows:
+        kept, deciding = usage.complete, list(usage.used)
+    if dropped := int(np.sum(~kept)):
+        blank = [usage.whole[at].name for at in sorted(deciding) if _blanks(usage.whole[at])]
+        yield Message("data.note.dropped", {"count": dropped, "rows": len(kept), "columns": blank})
+    if usage.options.missing == "impute":
+        features = [usage.used[at] for at in usage.choice.features]
+        if counts := {it.name: count for it in features if (count := _blanks(it))}:
+            facts = {"count": sum(counts.values()), "columns": list(counts)}
+            yield Message("data.note.imputed", facts)
 
-    def checks(self, target: int) -> tuple[Check, ...]:
-        checks = [c for c in self.choice.checks if (c.code, c.kind) != ("constant", "kept")]
-        # Dropping rows may leave a feature with a single value.
-        features = (self.used[at] for at in self.choice.features)
-        if constant := tuple(feature.name for feature in features if is_constant(feature)):
-            checks.append(Check("constant", "kept", constant))
-        # Both advise a flag that excludes the other's.
-        if self.roles.subject is None and self.roles.time is None:
-            dates = [at for at, column in enumerate(self.table.columns) if column.kind == "date"]
-            checks += repeated_subjects(self._on_used_rows(self.choice.identifiers))
-            checks += time_order(self._on_used_rows(tuple(dates)), self.used[target])
-        return gravest_first(checks)
 
-    def notes(self) -> tuple[Message, ...]:
-        notes, total = list(self.table.notes), len(self.table.rows)
-        if self.options.missing != "refuse" and (dropped := total - int(self._kept().sum())):
-            blank = [v.name for at, v in enumerate(self.whole) if self._drops_rows(at)]
-            facts = {"count": dropped, "rows": total, "columns": blank}
-            notes.append(Message("data.note.dropped", facts))
-        if self.options.missing == "impute":
-            features = [self.used[at] for at in self.choice.features]
-            counts = {it.name: n for it in features if (n := int(np.isnan(it.values).sum()))}
-            if counts:
-                facts = {"count": sum(counts.values()), "columns": list(counts)}
-                notes.append(Message("data.note.imputed", facts))
-        return tuple(notes)
-
-    def _complete(self, columns: list[int]) -> NDArray[np.bool_]:
-        complete = np.ones(len(self.table.rows), dtype=bool)
-        for at in columns:
-            complete &= ~np.isnan(self.whole[at].values)
-        return complete
-
-    def _kept(self) -> NDArray[np.bool_]:
-        return self.complete if self.options.missing == "drop" else self.answered
-
-    def _drops_rows(self, at: int) -> bool:
-        matters = at in (self.used if self.options.missing == "drop" else self.required)
-        return matters and bool(np.isnan(self.whole[at].values).any())
-
-    def _on_used_rows(self, columns: tuple[int, ...]) -> list[Variable]:
-        return [on_rows(self.whole[at], self.rows) for at in columns]
-
-    def _left_out(self) -> list[Message]:
-        return [
-            Message(
-                "data.left_out",
-                {"name": self.whole[at].name, "why": Message(f"data.reason.{reason}")},
-            )
-            for at, reason in sorted(self.choice.reasons.items())
-        ] or [Message("data.only_target")]
+def _blanks(variable: Variable) -> int:
+    return int(np.isnan(variable.values).sum())

@@ -1,21 +1,27 @@
 """Chooses the features, with a reason for each column that is left out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from permimp.data.dataset.arithmetic import find_ties
+from permimp.data.dataset.association import explained_share, is_clear_share
 from permimp.data.dataset.copies import is_copy
-from permimp.data.dataset.identifiers import is_identifier
+from permimp.data.dataset.exports import export_columns
 from permimp.data.dataset.records import Variable
 from permimp.data.dataset.roles import Roles
-from permimp.data.dataset.sums import find_sums
 from permimp.data.dataset.variables import is_category, is_constant, known
 from permimp.data.records import Column
 from permimp.results import Check, CheckCode, Reason
 
+# Being blank or not gives the target away if it explains this share of it.
+BLANKS_GIVE_AWAY = 0.5
+
+# The reasons that also raise a check: its code, and the start of its kind.
 _FLAGGED: dict[Reason, tuple[CheckCode, str]] = {
     "target_copy": ("leakage", "copy_"),
+    "target_blanks": ("leakage", "blanks_"),
     "identifier": ("identifier", ""),
     "constant": ("constant", ""),
 }
@@ -27,64 +33,64 @@ class Choice:
 
     features: tuple[int, ...]
     reasons: dict[int, Reason]
-    # Whether or not they are features.
-    identifiers: tuple[int, ...]
     checks: tuple[Check, ...]
 
 
 @np.errstate(over="ignore", invalid="ignore")
 def choose_features(
-    columns: Sequence[Column], variables: Sequence[Variable], roles: Roles
+    columns: Sequence[Column],
+    variables: Sequence[Variable],
+    roles: Roles,
+    identifiers: Collection[int],
+    *,
+    imputing: bool,
 ) -> Choice:
     """`variables` are the columns on the rows that have a target, with numbers as numbers."""
     named = set(roles.named)
     apart = {roles.target, roles.subject, roles.time} - named
     others = [at for at in range(len(columns)) if at not in apart]
-    identifiers = [
-        at
-        for at in others
-        if at == roles.subject or is_identifier(columns[at], variables[at], is_first=at == 0)
-    ]
     reasons: dict[int, Reason] = {
         at: "excluded" if at in roles.excluded else "not_chosen"
         for at in others
         if at not in named and (at in roles.excluded or not roles.automatic)
     }
     target = None if roles.target is None else variables[roles.target]
-    flaws: dict[int, Reason] = {}
-    for at in others:
-        # The Setup sheet excludes all that it shows as ignored, which must keep its own reason.
-        if reasons.get(at) != "not_chosen":
-            chosen_as_category = at in roles.categorical
-            flaw = _flaw(columns[at], variables[at], target, at in identifiers, chosen_as_category)
-            flaws |= {at: flaw} if flaw else {}
-    reasons |= {at: flaw for at, flaw in flaws.items() if at not in named}
+    exported = export_columns(columns, identifiers)
 
-    def names(positions: Sequence[int]) -> tuple[str, ...]:
-        return tuple(columns[at].name for at in positions)
+    def flaw(at: int) -> Reason | None:
+        identifies = at in identifiers or at == roles.subject
+        found = _flaw(columns[at], variables[at], target, identifies, at in roles.categorical)
+        if found or at in exported:
+            return found or "export"
+        # Only an imputed value can stand for "blank"; dropped rows and zeros cannot.
+        leaks = imputing and target and blank_share(variables[at], target) >= BLANKS_GIVE_AWAY
+        return "target_blanks" if leaks else None
 
-    checks = []
-    for reason, (code, kind) in _FLAGGED.items():
-        for outcome, is_named in (("left_out", False), ("kept", True)):
-            if found := [at for at in flaws if flaws[at] == reason and (at in named) == is_named]:
-                checks.append(Check(code, kind + outcome, names(found)))
-    if target is not None and target.levels is None:
-        parts = [
+    # The Setup sheet excludes all that it shows as ignored, which must keep its own reason.
+    flaws = {at: it for at in others if reasons.get(at) != "not_chosen" and (it := flaw(at))}
+    reasons |= {at: it for at, it in flaws.items() if at not in named}
+    checks = list(_flaw_checks(columns, flaws, named))
+    if roles.target is not None and columns[roles.target].kind == "number":
+        numbers = [
             at
             for at in others
             if at not in reasons
             and columns[at].kind == "number"
             and flaws.get(at) not in ("target_copy", "constant")
         ]
-        for found_sum in find_sums([variables[at].values for at in parts], target.values):
-            terms = [parts[index] for index in found_sum]
-            if dropped := [at for at in terms if at not in named]:
-                reasons |= dict.fromkeys(dropped, "target_sum")
-                checks.append(Check("leakage", "sum_left_out", names(dropped)))
-            if len(dropped) < len(terms):
-                checks.append(Check("leakage", "sum_kept", names(terms)))
+        checks += _leave_out_ties(variables, numbers, roles.target, named, reasons)
     features = [at for at in others if at not in reasons] if roles.automatic else roles.named
-    return Choice(tuple(features), reasons, tuple(identifiers), tuple(checks))
+    return Choice(tuple(features), reasons, tuple(checks))
+
+
+def blank_share(feature: Variable, target: Variable) -> float:
+    """How much of the target follows from whether the feature is blank; 0 unless that is clear."""
+    is_blank = np.isnan(feature.values)
+    if not is_blank.any() or is_blank.all():
+        return 0.0
+    are_labels = target.levels is not None
+    share = explained_share(is_blank.astype(np.intp), target.values, are_labels=are_labels)
+    return share if is_clear_share(share, len(is_blank), 2) else 0.0
 
 
 def _flaw(
@@ -108,3 +114,35 @@ def _flaw(
     if column.kind == "text" and not (coded or is_category(variable)):
         return "text"
     return None
+
+
+def _flaw_checks(
+    columns: Sequence[Column], flaws: dict[int, Reason], named: set[int]
+) -> Iterator[Check]:
+    for reason, (code, kind) in _FLAGGED.items():
+        for outcome, is_named in (("left_out", False), ("kept", True)):
+            if found := [at for at in flaws if flaws[at] == reason and (at in named) == is_named]:
+                yield Check(code, kind + outcome, tuple(columns[at].name for at in found))
+
+
+def _leave_out_ties(
+    variables: Sequence[Variable],
+    numbers: list[int],
+    target: int,
+    named: set[int],
+    reasons: dict[int, Reason],
+) -> list[Check]:
+    """Adds to `reasons` those of the `numbers` that arithmetic ties to the target."""
+    checks = []
+    values, before = [variables[at].values for at in numbers], sum(at < target for at in numbers)
+    for tie in find_ties(values, variables[target].values, before):
+        leaking = [numbers[index] for index in tie.leaking]
+        kind = "copy" if len(tie.terms) == 1 else "sum"
+        if dropped := [at for at in leaking if at not in named]:
+            reasons |= dict.fromkeys(dropped, "target_copy" if kind == "copy" else "target_sum")
+            names = tuple(variables[at].name for at in dropped)
+            checks.append(Check("leakage", f"{kind}_left_out", names))
+        if len(dropped) < len(leaking):
+            names = tuple(variables[numbers[index]].name for index in tie.terms)
+            checks.append(Check("leakage", f"{kind}_kept", names))
+    return checks

@@ -1,18 +1,21 @@
-"""Recognises a column that is the target in another form. Close is not enough: it must be exact."""
+"""Recognises a column that is the target in another form. Close is not enough.
+
+It must be exact, but for rounding and a few slips.
+"""
 
 import re
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
+from permimp.data.dataset.association import Floats, both_known, centred_ranks, codes_of
 from permimp.data.dataset.records import Variable
 from permimp.data.dataset.variables import ROWS_PER_LEVEL
 from permimp.data.values.numbers import decimals
 
-Floats = NDArray[np.float64]
-
 FEWEST_ROWS = 8
+# The share of the rows in which a copy may have been mistyped.
+SLIPS = 0.02
 # Most columns are ruled out on so many rows.
 _SAMPLE = 500
 _FEWEST_VALUES_IN_BANDS = 15
@@ -26,16 +29,17 @@ def is_copy(feature: Variable, target: Variable) -> bool:
     x, y = feature.values, target.values
     numeric = (feature.levels is None, target.levels is None)
     step = len(x) // _SAMPLE
-    if step > 1 and not _might_be_copy(*_filled(x[::step], y[::step]), all(numeric)):
+    if _might_be_relabelling(*both_known(x[:: step + 1], y[:: step + 1])) and _is_relabelling(
+        *both_known(x, y)
+    ):
+        return True
+    if step > 1 and not _might_be_copy(*both_known(x[::step], y[::step]), all(numeric)):
         return False
-    x, y = _filled(x, y)
+    x, y = both_known(x, y)
     if len(x) < FEWEST_ROWS or not (np.ptp(x) and np.ptp(y)):
         return bool(len(x) == len(feature.values) and all(numeric) and np.array_equal(x, y))
     if not _might_be_copy(x, y, all(numeric)):
         return False
-    levels = len(np.unique(x))
-    if levels == len(np.unique(y)) and len(x) >= ROWS_PER_LEVEL * levels and _determines(y, x):
-        return _determines(x, y)
     if all(numeric) and (
         any(_is_linear(*pair) for pair in _forms(x, y))
         or any(_is_logarithm(*pair) for pair in ((x, y), (y, x)))
@@ -44,12 +48,35 @@ def is_copy(feature: Variable, target: Variable) -> bool:
         return True
     if not numeric[0] and not numeric[1]:
         return feature.levels == target.levels and np.array_equal(x, y)
-    return numeric[1] and levels <= len(x) / _ROWS_PER_BAND and _are_bands(x, y)
+    return numeric[1] and len(np.unique(x)) <= len(x) / _ROWS_PER_BAND and _are_bands(x, y)
 
 
-def _filled(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    both = np.isfinite(x) & np.isfinite(y)
-    return x[both], y[both]
+def rounding_step(values: Floats) -> float:
+    """The step that the values were rounded to."""
+    return float(10.0 ** -decimals(values))
+
+
+def _might_be_relabelling(x: Floats, y: Floats) -> bool:
+    """A quick test: in the target's order, such a column changes little oftener than it does."""
+    order = np.argsort(y)
+    changes = np.sum((np.diff(x[order]) != 0) != (np.diff(y[order]) != 0))
+    return bool(changes <= 6 * SLIPS * len(x) + 2) and len(np.unique(x)) * 2 <= len(x)
+
+
+def _is_relabelling(x: Floats, y: Floats) -> bool:
+    """Whether each value of one column stands for one value of the other, in nearly all rows."""
+    if len(x) < FEWEST_ROWS:
+        return False
+    x_codes, y_codes = codes_of(x), codes_of(y)
+    levels = y_codes.max() + 1
+    if not 1 < x_codes.max() + 1 == levels <= len(x) / ROWS_PER_LEVEL:
+        return False
+    pairs, counts = np.unique(x_codes * levels + y_codes, return_counts=True)
+    usual = np.argsort(-counts)[:levels]
+    is_one_to_one = all(len(set(part)) == levels for part in np.divmod(pairs[usual], levels))
+    # Two rare things agree on nearly every row without being the same.
+    allowed = min(max(SLIPS * len(x), len(x) >= 30), 0.2 * (len(x) - counts.max()))
+    return is_one_to_one and len(x) - counts[usual].sum() <= allowed
 
 
 def _might_be_copy(x: Floats, y: Floats, numeric: bool) -> bool:
@@ -62,7 +89,7 @@ def _might_be_copy(x: Floats, y: Floats, numeric: bool) -> bool:
         return True
     if not numeric or not np.ptp(x):
         return False
-    return bool(abs(np.corrcoef(_ranks(ordered), np.arange(len(x)))[0, 1]) > 0.95)
+    return bool(abs(np.corrcoef(centred_ranks(ordered), np.arange(len(x)))[0, 1]) > 0.95)
 
 
 def _determines(x: Floats, y: Floats) -> bool:
@@ -70,20 +97,10 @@ def _determines(x: Floats, y: Floats) -> bool:
     return not np.any((np.diff(x[order]) == 0) & (np.diff(y[order]) != 0))
 
 
-def _ranks(values: Floats) -> Floats:
-    ordered = np.sort(values)
-    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / 2
-
-
-def _unit(values: Floats) -> float:
-    """The step that the values were rounded to."""
-    return float(10.0 ** -decimals(values))
-
-
 def _forms(x: Floats, y: Floats) -> Iterator[tuple[Floats, Floats, Floats]]:
     """Each column against the other as it is and transformed, with the transform's rounding."""
     for a, b in ((x, y), (y, x)):
-        unit = _unit(b)
+        unit = rounding_step(b)
         yield a, b, np.full(len(b), unit)
         for transform in _TRANSFORMS:
             with np.errstate(all="ignore"):
@@ -102,7 +119,7 @@ def _is_linear(x: Floats, y: Floats, y_units: Floats) -> bool:
     misses = np.abs(centred_x - slope * centred_y)
     if misses.max() <= 1e-6 * centred_x.std():
         return True
-    unit, carried = _unit(x), abs(slope) * y_units
+    unit, carried = rounding_step(x), abs(slope) * y_units
     coarsest = max(unit, np.median(carried)) / centred_x.std()
     if coarsest > 0.2:
         return False
@@ -118,7 +135,7 @@ def _is_linear(x: Floats, y: Floats, y_units: Floats) -> bool:
 
 
 def _is_logarithm(x: Floats, y: Floats) -> bool:
-    half = 0.5001 * _unit(x)
+    half = 0.5001 * rounding_step(x)
     logarithms = (np.log, np.log1p, np.log2, np.log10) if y.min() > 0 and half < 0.5 else ()
     return any(np.all(np.abs(x - log(y)) <= half) for log in logarithms)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,20 @@ class Variable:
 
 
 @dataclass(frozen=True)
+class IdenticalRows:
+    """Sets of rows that are equal in all used columns, or in all features."""
+
+    equal_in: Literal["rows", "features"]
+    # For each row, the first row that is identical to it.
+    first: NDArray[np.intp]
+
+    @property
+    def surplus(self) -> int:
+        """The rows that repeat an earlier one."""
+        return int(np.sum(self.first != np.arange(len(self.first))))
+
+
+@dataclass(frozen=True)
 class Dataset:
     """What is to be analysed."""
 
@@ -36,6 +51,9 @@ class Dataset:
     # One code per subject, and one number per time that grows with it; neither has blanks.
     subject: Variable | None
     time: Variable | None
+    # Whether the subjects are the beginnings of their column's labels.
+    subject_prefix: bool
+    identical: IdenticalRows | None
     # The user's groups: label to feature names.
     groups: Mapping[str, tuple[str, ...]]
     columns: tuple[ColumnSummary, ...]
@@ -55,3 +73,5 @@ class Proposal:
     # What a run would refuse. The lack of a target is not among them.
     problems: tuple[Message, ...]
     notes: tuple[Message, ...]
+    # The column that seems to name subjects, if the options name none.
+    subject: str | None

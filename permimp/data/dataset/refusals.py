@@ -7,47 +7,23 @@ from numpy.typing import NDArray
 
 from permimp.data.cells import addresses, fault
 from permimp.data.dataset.records import Variable
-from permimp.data.dataset.variables import is_constant, is_whole, known, level_counts
+from permimp.data.dataset.variables import is_constant, known, level_counts, prefixes
 from permimp.data.records import Column, Table
-from permimp.data.values.labels import MOST_CLASSES
 from permimp.messages import Message
-from permimp.options import Options, Task, task_of
+from permimp.messages.answers import Answer
 
-ROWS_PER_CLASS = 20
 # One-hot encoding a category that the user insists on stays within memory up to here.
 MOST_LEVELS_NAMED = 500
-
-
-def decide_task(
-    column: Column, target: Variable, options: Options, *, coded: bool
-) -> tuple[Task | None, list[Message]]:
-    """The task that was given or that the target implies, and what is wrong with the target."""
-    name, counts = column.name, level_counts(target)
-    task = options.task or (task_of(options.scoring) if options.scoring else None)
-    if column.kind == "date":
-        return task, [Message("data.date_target", {"name": name})]
-    if len(counts) < 2:
-        code = "data.constant_target" if len(counts) else "data.empty_column"
-        return task, [] if len(column.unread) else [Message(code, {"name": name})]
-    if task == "regression" and target.levels:
-        return task, [Message("data.text_target", {"name": name, "labels": target.levels[:3]})]
-    if task:
-        return task, []
-    if target.levels or coded or len(counts) == 2:
-        return "classification", []
-    if len(counts) > MOST_CLASSES or not is_whole(known(target.values)):
-        return "regression", []
-    if counts.min() >= ROWS_PER_CLASS:
-        return "classification", []
-    facts = {"name": name, "values": len(counts), "fewest": int(counts.min())}
-    return None, [Message("data.which_task", facts)]
+# Dropping rows is suggested while it keeps this share of them, and imputing otherwise.
+_SHARE_TO_KEEP = 0.9
 
 
 def cell_problems(table: Table, column: Column) -> list[Message]:
     problems = list(column.problems)
     if column.kind == "number" and (infinite := np.isinf(column.values)).any():
         cells = addresses(column.letter, table.rows[infinite])
-        problems.append(fault("data.infinity", table.sheet, cells, name=column.name))
+        as_blank = {"blank_codes": (f"{column.name}=inf,-inf",)}
+        problems.append(fault("data.infinity", table.sheet, cells, as_blank, name=column.name))
     return problems
 
 
@@ -69,7 +45,9 @@ def subject_problems(subject: Variable, *, by_prefix: bool) -> list[Message]:
         return [Message("data.one_subject", {"name": subject.name})]
     if counts.max() == 1:
         code = "data.distinct_prefixes" if by_prefix else "data.distinct_subjects"
-        return [Message(code, {"name": subject.name})]
+        can_cut = not by_prefix and level_counts(prefixes(subject)).max() > 1
+        answers = ({"subject_prefix": True},) if can_cut else ()
+        return [Message(code, {"name": subject.name}, answers=answers)]
     return []
 
 
@@ -80,9 +58,12 @@ def time_problems(column: Column, time: Variable) -> list[Message]:
 
 
 def blank_problems(
-    table: Table, blanks: Sequence[tuple[Column, NDArray[np.bool_]]], complete: int
+    table: Table, blanks: Sequence[tuple[Column, NDArray[np.bool_]]], complete: int, answered: int
 ) -> list[Message]:
-    """One problem for all blanks. `blanks` has each used column's rows without a value."""
+    """One problem for all blanks. `blanks` has each used column's rows without a value.
+
+    `complete` rows have no blank, and `answered` ones at least a target, subject and time.
+    """
     listed = []
     for column, is_blank in blanks:
         if is_blank.any() and len(
@@ -95,4 +76,7 @@ def blank_problems(
     if not listed:
         return []
     facts = {"columns": listed, "complete": complete, "rows": len(table.rows)}
-    return [Message("data.blanks", facts, cell=listed[0].cell)]
+    answers: tuple[Answer, ...] = ({"missing": "drop"}, {"missing": "impute"})
+    if complete < _SHARE_TO_KEEP * answered:
+        answers = answers[::-1]
+    return [Message("data.blanks", facts, cell=listed[0].cell, answers=answers)]

@@ -1,0 +1,113 @@
+"""Finds the column that says whose row it is, where subjects were measured more than once."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from permimp.data.dataset import identifiers
+from permimp.data.dataset.grouping import FEWEST_SUBJECTS, MANY_SUBJECTS, Sign, Structure
+from permimp.data.dataset.records import Variable
+from permimp.data.dataset.variables import is_whole, known, level_counts, prefixes
+from permimp.data.records import Column
+
+# Without an identifier's name, this share of the rows must be one of several with their value.
+_SHARE_REPEATED = 0.7
+_LARGEST_SHARE = 0.1
+_FEWEST_SIGNS = 2
+# Of a table that is merely sorted by a category, and of crossed or nested factors in an experiment.
+_INNOCENT = ({"blocks", "traits"}, {"even", "visits"}, {"even", "traits"})
+_CLUSTER_NAME = re.compile(r"\b(?:block|batch|lot|plot|litter|cage|donor)\b|批[次号]|区组|样地")
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """A column that seems to name subjects."""
+
+    # Its position in the table.
+    at: int
+    # Whether it is the beginnings of the labels that repeat, as in S01_1 and S01_2.
+    by_prefix: bool
+    count: int
+    # Its name and its values agree. If not, only the structure speaks, and the user is asked.
+    is_certain: bool
+    signs: frozenset[Sign]
+
+
+def find_subjects(
+    columns: Sequence[Column],
+    variables: Sequence[Variable],
+    structure: Structure,
+    *,
+    naming_rows: Collection[int],
+    apart: Collection[int | None],
+) -> Subjects | None:
+    """The likeliest of all columns but those `apart`. `naming_rows` are the identifiers."""
+    found = [
+        subjects
+        for at, (column, variable) in enumerate(zip(columns, variables, strict=True))
+        if at not in apart and len(known(variable.values)) * 2 > len(variable.values)
+        for subjects in (
+            _in_identifier(at, column, variable, structure)
+            if at in naming_rows
+            else _in_other_column(at, column, variable, structure)
+        )
+    ]
+
+    def likelihood(it: Subjects) -> tuple[int, ...]:
+        is_people = identifiers.names_people(columns[it.at].name)
+        signs = ("visits" in it.signs, len(it.signs), "blocks" in it.signs)
+        return it.is_certain, is_people, not it.by_prefix, *signs, it.count
+
+    return max(found, key=likelihood, default=None)
+
+
+def _in_identifier(
+    at: int, column: Column, variable: Variable, structure: Structure
+) -> Iterator[Subjects]:
+    is_named = identifiers.names_identifier(column)
+    counts = level_counts(variable)
+    if np.sum(counts > 1) >= FEWEST_SUBJECTS:
+        yield Subjects(at, False, len(counts), is_named, frozenset(structure.signs(variable)))
+    elif variable.levels:
+        cut = prefixes(variable)
+        counts = level_counts(cut)
+        if np.sum(counts > 1) >= FEWEST_SUBJECTS:
+            # A few prefixes may as well be treatments, as in drugA_1.
+            is_certain = is_named and len(counts) >= MANY_SUBJECTS
+            yield Subjects(at, True, len(counts), is_certain, frozenset(structure.signs(cut)))
+
+
+def _in_other_column(
+    at: int, column: Column, variable: Variable, structure: Structure
+) -> Iterator[Subjects]:
+    if not _could_be_names(column, variable):
+        return
+    counts = level_counts(variable)
+    rows = len(variable.values)
+    # Measurements pile up on one value, often 0. Subjects do not.
+    piles_up = counts.max() > max(_LARGEST_SHARE * rows, 3 * counts.mean())
+    if piles_up or counts[counts > 1].sum() < _SHARE_REPEATED * rows:
+        return
+    signs = structure.signs(variable)
+    is_coded = len(counts) >= MANY_SUBJECTS and variable.levels and identifiers.are_codes(variable)
+    is_named = identifiers.names_identifier(column) or _CLUSTER_NAME.search(
+        identifiers.words(column.name)
+    )
+    is_structured = len(signs) >= _FEWEST_SIGNS and signs not in _INNOCENT
+    is_backed = (is_named and signs - {"even"}) or (is_coded and signs & {"blocks", "alike"})
+    if is_structured or is_backed:
+        yield Subjects(at, False, len(counts), False, frozenset(signs))
+
+
+def _could_be_names(column: Column, variable: Variable) -> bool:
+    """Texts, or whole numbers that are not plainly years or the levels of a quantity."""
+    if column.kind != "number":
+        return column.kind == "text"
+    values = known(variable.values)
+    if not len(values) or not (is_whole(values[:100]) and is_whole(values)):
+        return False
+    if values.min() < 0 or identifiers.are_years(values) or identifiers.names_quantity(column):
+        return False
+    return bool(np.any(values % 5))
