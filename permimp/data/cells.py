@@ -14,6 +14,8 @@ MOST_ROWS = 1_048_575
 MOST_COLUMNS = 16_384
 MOST_CELLS = 50_000_000
 CELLS_NAMED = 3
+# Up to this many cells, a table is read although a stray cell makes it mostly empty.
+LARGE_AREA = 4_000_000
 
 # Invisible characters that come along when text is pasted from the web.
 INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff\0"

@@ -78,7 +78,7 @@ def test_labels_units_and_groups():
 
 def test_all_problems_come_at_once():
     source = grid(
-        a=["<1", *A[1:].tolist()], b=with_blanks(B, 3), c=[np.inf, *A[1:].tolist()], day=DAYS, y=Y
+        a=[">1", *A[1:].tolist()], b=with_blanks(B, 3), c=[np.inf, *A[1:].tolist()], day=DAYS, y=Y
     )
     problems = refused(source, features="a,b,c,day,y,bb")
     expected = {
@@ -222,7 +222,7 @@ def test_statistics_cover_the_rows_used():
 
 def test_a_proposal_needs_no_target_and_refuses_nothing():
     table = read(
-        grid(id=range(60), a=["<1", None, *A[2:].tolist()], g=["p", "q"] * 30, day=DAYS, y=Y)
+        grid(id=range(60), a=[">1", None, *A[2:].tolist()], g=["p", "q"] * 30, day=DAYS, y=Y)
     )
     proposal = propose(table, options(target=None))
     assert [(c.type, c.role, c.reason, c.blanks) for c in proposal.columns] == [

@@ -83,7 +83,8 @@ def test_equal_names_take_the_name_above(tmp_path):
 
 @pytest.mark.parametrize("first", [["a", "absent", "absent", 2.25], [None, "<0.1", "<0.2", "<1"]])
 def test_a_first_row_of_stray_texts_is_data(save, first):
-    assert refused(save([HEADER, first, *ROWS]))["stray.number"].cell[1] in ("B2", "C2", "D2")
+    problems = refused(save([HEADER, first, *ROWS]))
+    assert (problems.get("stray.number") or problems["below_limit"]).cell[1] in ("B2", "C2", "D2")
 
 
 @pytest.mark.parametrize("target", ["2020", None])
@@ -141,12 +142,13 @@ def test_merged_cells_give_their_value_to_each_row(tmp_path):
 
 @pytest.mark.parametrize(
     ("between", "start"),
-    [([HEADER], "A10"), ([[], HEADER], "A11"), ([[], ["Second"], ["p", "q", "r", "s"]], "A12")],
+    [([[], ["p", "q", "r", "y"]], "A11"), ([[], ["Second"], ["p", "q", "r", "s"]], "A12")],
 )
 def test_stacked_tables_are_refused(save, between, start):
     source = save([HEADER, *ROWS, *between, *ROWS])
     problem = refused(source)["stacked"]
     assert (problem.cell[1], problem.facts["range"]) == (start, "A1:D9")
+    assert problem.answers == ({"range": "A1:D9"},)
     assert values(read(source, range="$a$1:$d$9")) == CLEAN
 
 

@@ -35,7 +35,7 @@ def test_numbers_stored_as_text(cells, expected):
 
 
 @pytest.mark.parametrize(
-    "stray", ["<0.01", "12 kg", "1_000", "1,5", "10²", "12%", "1.2.3", True, date(2024, 1, 31)]
+    "stray", [">100", "12 kg", "1_000", "1,5", "10²", "12%", "1.2.3", True, date(2024, 1, 31)]
 )
 def test_stray_cells_among_numbers_are_refused(stray):
     problems = refused(grid(x=["1.5", "2.25", stray, 4.5, "7.5", 3], y=Y), missing="drop")
@@ -74,7 +74,7 @@ def test_numbers_that_read_two_ways():
         ([1, "1", 1.0, "1.0", 2, "2 "], (1, 2), [0, 0, 0, 0, 1, 1]),
         (["A", "A ", "\xa0A", "Ａ", "B", "B"], ("A", "B"), [0, 0, 0, 0, 1, 1]),
         (["é", "e\u0301", "é", "it's", "it’s", "it's"], ("it's", "é"), [1, 1, 1, 0, 0, 0]),
-        (["NA", "None", "null"] * 2, ("NA", "None", "null"), [0, 1, 2] * 2),
+        (["Mild", "None", "Severe"] * 2, ("Mild", "None", "Severe"), [0, 1, 2] * 2),
         (["01", "1", "2"] * 2, ("01", "1", "2"), [0, 1, 2] * 2),
         (["1.1", "1.10", "1.2"] * 2, ("1.1", "1.10", "1.2"), [0, 1, 2] * 2),
         ([True, "TRUE", "true", False, "False", False], (False, True), [1, 1, 1, 0, 0, 0]),

@@ -64,6 +64,12 @@ def test_a_western_file_on_a_chinese_computer(tmp_path, monkeypatch):
     assert read(path, **refused(path)["wrong_encoding"].answers[0]).columns[0].name == "variété"
 
 
+def test_empty_lines_and_a_far_stray_cell(tmp_path):
+    text = as_text(TABLE, end="," * 96 + "\n") + "\n" * 50_000
+    assert values(read(write_text(tmp_path, text))) == CLEAN
+    assert refused(write_text(tmp_path, text + ",,x\n"))["far_cells"].cell[1] == "C50010"
+
+
 def test_a_very_long_cell(tmp_path):
     essay = "so, " * 50_000 + "on"
     table = read(write_text(tmp_path, [*TABLE, [essay, 1, 2, 3]]))

@@ -79,4 +79,4 @@ def test_a_recurring_label_beside_one_column_of_ratings_is_data(seed):
 
 def test_a_total_that_no_longer_adds_up_is_refused(save):
     stale = ["Total", *(NUMBERS[:-1].sum(axis=0).tolist())]
-    assert refused(save([HEADER, *ROWS, stale]))["wrong_total"].cell[1] == "A10"
+    assert refused(save([HEADER, *ROWS, stale]))["stale"].cell[1] == "A10"

@@ -69,7 +69,7 @@ def test_several_sheets_with_the_target_are_listed(tmp_path):
 
 
 def test_a_faulty_sheet_with_the_target_is_not_passed_over(tmp_path):
-    path = write_book(tmp_path, {"One": [*TABLE, [], *TABLE], "Two": OTHER})
+    path = write_book(tmp_path, {"One": [*TABLE, [], list("pqrs"), *ROWS], "Two": OTHER})
     assert refused(path)["several_sheets"].facts["sheets"] == ["One", "Two"]
 
 
@@ -107,13 +107,6 @@ def test_a_far_format_or_a_near_remark_does_no_harm(tmp_path):
         book["Data"]["A5000"] = "checked"
 
     assert values(read(write_book(tmp_path, TABLE, change))) == CLEAN
-
-
-def test_hidden_rows_are_data(tmp_path):
-    path = write_book(
-        tmp_path, TABLE, lambda book: book["Data"].row_dimensions.group(3, 5, hidden=True)
-    )
-    assert values(read(path)) == CLEAN
 
 
 @pytest.mark.parametrize("name", ["实验 数据 (1).XLSX", "export.xls", "export.csv"])

@@ -45,7 +45,7 @@ def test_the_script_runs_from_anywhere_after_the_folder_is_moved(rich, tmp_path)
 def test_names_and_labels_survive_and_none_can_run(tmp_path, labels):
     frame = make_frame("binary", features=7).set_axis([*HOSTILE_NAMES, "y"], axis="columns")
     frame["y"] = frame.y.map(dict(zip(["yes", "no"], labels, strict=True)))
-    analyze(frame, cv_repeats=1).save(tmp_path, format="none")
+    analyze(frame, cv_repeats=1, blank_codes="none").save(tmp_path, format="none")
     with (tmp_path / names.REPRO_INPUT).open(encoding="utf-8", newline="") as file:
         assert file.read(1) == "\ufeff"
         fields = [field for row in csv.reader(file, quoting=csv.QUOTE_NONNUMERIC) for field in row]

@@ -70,7 +70,8 @@ def test_users_text_stays_text(tmp_path):
     frame["y"] = frame.y.map({"yes": "=1+1", "no": "#REF!"})
     odd = ["a\x01b", "_x0041_", 123456789012345678, 5, dt.date(2020, 1, 2), "x" * 40_000]
     frame["odd"] = pd.Series(odd, dtype=object)
-    workbook = analyze(frame, exclude="odd").save(tmp_path, format="none").workbook
+    outcome = analyze(frame, exclude="odd", blank_codes="none")
+    workbook = outcome.save(tmp_path, format="none").workbook
 
     book = openpyxl.load_workbook(workbook)
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]

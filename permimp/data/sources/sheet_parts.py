@@ -13,7 +13,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from permimp.data.cells import MOST_COLUMNS, column_number, parse_box
+from permimp.data.cells import LARGE_AREA, MOST_COLUMNS, column_number, parse_box
 from permimp.data.records import Box
 
 _BLOCK = 1 << 20
@@ -27,8 +27,7 @@ _POSITION = re.compile(rb"\b(r|min|max)=[\"'](\d+)")
 _DECLARED_SIZE = re.compile(rb"<dimension\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 # A cell that holds something, unlike <c r="B7" s="3"/>, which only has a format.
 _FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</c>)')
-# calamine allots 32 bytes to every cell between the first and the last, filled or not.
-_LARGE_AREA = 4_000_000
+# What lies beyond so wide a gap is no part of the table.
 _EMPTY_ROWS, _EMPTY_COLUMNS = 1_000, 100
 
 
@@ -68,7 +67,10 @@ def xlsx_parts(path: Path, sheet: str) -> SheetParts:
 
 
 def far_cells(path: Path, sheet: str) -> list[str]:
-    """Stray cells, such as AT1048576 under 50 rows, that would take gigabytes to read."""
+    """Stray cells, such as AT1048576 under 50 rows, that would take gigabytes to read.
+
+    calamine allots 32 bytes to every cell between the first and the last, filled or not.
+    """
     with ZipFile(path) as archive:
         _, member = _find_sheet(archive, sheet)
         size = archive.getinfo(member).file_size
@@ -88,7 +90,7 @@ def far_cells(path: Path, sheet: str) -> list[str]:
         top, left = min(rows), min(columns)
         bottom, right = _before_gap(rows, _EMPTY_ROWS), _before_gap(columns, _EMPTY_COLUMNS)
         needed = _area((top, left, bottom, right))
-        if _area((top, left, max(rows), max(columns))) < max(_LARGE_AREA, 5 * needed):
+        if _area((top, left, max(rows), max(columns))) < max(LARGE_AREA, 5 * needed):
             return []
         return [
             (column + row).decode()

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from permimp.data.cells import check_size, fits_limits
+from permimp.data.cells import LARGE_AREA, check_size, fault, fits_limits, letter
 from permimp.data.records import Grid
 from permimp.messages import InputError, Message, refuse
 
@@ -88,20 +88,31 @@ def _parse(data: bytes, encoding: str) -> tuple[Any, list[int], str]:
         lengths = list(map(len, records))
         first = len(widths)
         widths += lengths
-        # A stray cell far below the table leaves a million empty lines, which need no memory.
+        # Excel may save a million empty lines after a table.
         if not any(map(any, records)):
             continue
         if min(lengths) < (widest := max(lengths)):
             records = [record + [""] * (widest - len(record)) for record in records]
         # Strings in one numpy array take a quarter of the memory of Python's.
         blocks.append((first, np.array(records, dtype="T")))
-    cells = np.zeros((len(widths), max(widths)), dtype="T", order="F")
-    while blocks:
-        first, block = blocks.pop()
-        cells[first : first + len(block), : block.shape[1]] = block
+    cells = _joined(blocks, max(widths))
     if declared:
         cells[0] = ""
     return cells, widths, separator
+
+
+def _joined(blocks: list[tuple[int, Any]], width: int) -> Any:
+    """One array of the blocks, each at its first row. Empties the list, to free them early."""
+    first, last = blocks[-1] if blocks else (0, [[]])
+    height = first + len(last)
+    if height * width > max(LARGE_AREA, 5 * width * sum(len(block) for _, block in blocks)):
+        row, column = np.argwhere(last != "")[-1].tolist()
+        raise InputError(fault("data.far_cells", "", [f"{letter(column + 1)}{first + row + 1}"]))
+    cells = np.zeros((height, width), dtype="T", order="F")
+    while blocks:
+        first, block = blocks.pop()
+        cells[first : first + len(block), : block.shape[1]] = block
+    return cells
 
 
 def _batches(lines: Iterable[str], separator: str, size: int) -> Iterator[list[list[str]]]:

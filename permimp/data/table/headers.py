@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,16 +12,19 @@ from numpy.typing import NDArray
 
 from permimp.data.names import loose
 from permimp.data.table.profile import SAMPLE_ROWS, Profile, texts
-from permimp.data.values.numbers import floats
-from permimp.data.values.readings import DASHES, is_blank_mark
+from permimp.data.values.marks import DASHES, is_blank_mark
+from permimp.data.values.numbers import floats, is_number
 from permimp.data.values.units import bare_unit, is_unit
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 ROWS_SEARCHED_FOR_TARGET = 50
+_MOST_TITLES = 10
 
 
 @dataclass(frozen=True)
-class Heading:
+class HeaderRows:
+    """The rows above the data that name the columns, and what they say."""
+
     names: list[str]
     units: list[str]
     # The grid rows that it starts on, that hold the names, and that it ends on.
@@ -30,28 +33,34 @@ class Heading:
     last: int
     # Codes under data.note, each with its grid row.
     notes: tuple[tuple[str, int], ...] = ()
+    # Whether only the target's name made the row a header.
     by_target: bool = False
 
 
-def find_heading(cells: NDArray[Any], rows: list[int], target: str | None) -> Heading | None:
+def find_header_rows(cells: NDArray[Any], rows: list[int], target: str | None) -> HeaderRows | None:
     """`rows` are the first filled rows. None if they start with data."""
     profile = Profile(cells, rows)
+    for upper, lower in pairwise(rows[:_MOST_TITLES]):
+        if profile.compare(upper).is_data:
+            break
+        if names := _numbered_replicates(texts(cells, upper), texts(cells, lower)):
+            return HeaderRows(names, [""] * len(names), upper, lower, lower, (("two_rows", lower),))
     row = _header_row(cells, rows[:SAMPLE_ROWS], profile, target)
     if row is None:
         return None
     names = texts(cells, row)
     by_target = row != _header_row(cells, rows[:SAMPLE_ROWS], profile, None)
-    heading = Heading(names, [""] * len(names), row, row, row, by_target=by_target)
+    header = HeaderRows(names, [""] * len(names), row, row, row, by_target=by_target)
     if row - 1 in rows and len(set(filter(None, above := texts(cells, row - 1)))) > 1:
         joined = _join(above, names)
         if joined != names:
-            heading = replace(heading, names=joined, first=row - 1, notes=(("two_rows", row - 1),))
+            header = replace(header, names=joined, first=row - 1, notes=(("two_rows", row - 1),))
     # The last row is data, whatever it looks like.
     for below in rows[rows.index(row) + 1 : -1][:3]:
-        if not (longer := _extend(heading, texts(cells, below), below, profile)):
+        if not (longer := _extend(header, texts(cells, below), below, profile)):
             break
-        heading = longer
-    return heading
+        header = longer
+    return header
 
 
 def _header_row(
@@ -114,34 +123,34 @@ def _are_names(row: Sequence[str], following: Sequence[str]) -> bool:
     return is_even or (len(steps) >= 5 and not np.all(next_steps * steps[0] > 0))
 
 
-def _extend(heading: Heading, row: list[str], at: int, profile: Profile) -> Heading | None:
-    """The heading with the row below it, unless that is data."""
+def _extend(header: HeaderRows, row: list[str], at: int, profile: Profile) -> HeaderRows | None:
+    """The header with the row below it, unless that is data."""
     likeness = profile.compare(at)
     lower = ["" if text in DASHES else text for text in row]
     said = [text for text in lower if text and not is_blank_mark(text)]
-    named = [name for name in heading.names if name]
-    first = heading.names.index(named[0])
-    has_gaps = any(b and not a for a, b in zip(heading.names[first:], lower[first:], strict=True))
+    named = [name for name in header.names if name]
+    first = header.names.index(named[0])
+    has_gaps = any(b and not a for a, b in zip(header.names[first:], lower[first:], strict=True))
     needs_more = has_gaps or len(set(named)) < len(named)
     units = [is_unit(text) for text in said]
 
-    def longer(note: str, **changes: Any) -> Heading:
-        return replace(heading, last=at, notes=(*heading.notes, (note, at)), **changes)
+    def longer(note: str, **changes: Any) -> HeaderRows:
+        return replace(header, last=at, notes=(*header.notes, (note, at)), **changes)
 
     if not any(text.strip("-:") for text in lower):
         return longer("units_row")
     if needs_more and _are_years(lower) and len(said) > 1:
-        return longer("two_rows", names=_join(heading.names, lower), row=at)
+        return longer("two_rows", names=_join(header.names, lower), row=at)
     # 1 is the unit of a pure number.
     if likeness.words and likeness.fits <= lower.count("1") and sum(units) * 2 >= len(units):
         return longer("units_row", units=["" if text == "1" else bare_unit(text) for text in lower])
     if likeness.fits or not likeness.words:
         return None
-    if needs_more and heading.first == heading.last:
-        pairs = list(zip(heading.names, lower, strict=True))
+    if needs_more and header.first == header.last:
+        pairs = list(zip(header.names, lower, strict=True))
         under = [bare_unit(b) if a and is_unit(b) else "" for a, b in pairs]
         names = ["" if unit else text for unit, text in zip(under, lower, strict=True)]
-        return longer("two_rows", names=_join(heading.names, names), units=under, row=at)
+        return longer("two_rows", names=_join(header.names, names), units=under, row=at)
     # Names in a second language, or descriptions: all different, unlike "absent, absent, absent".
     is_complete = profile.is_wide(likeness.filled) and likeness.words > 1
     if is_complete and len(set(said)) == len(said) and not any("<" in text for text in said):
@@ -149,9 +158,27 @@ def _extend(heading: Heading, row: list[str], at: int, profile: Profile) -> Head
     return None
 
 
+def spanning_names(upper: Sequence[str]) -> list[str]:
+    """The name that stands over each column: a, "", b gives a, a, b."""
+    return list(accumulate(upper[1:], lambda last, text: text or last, initial=upper[0]))
+
+
+def _numbered_replicates(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
+    """Names such as "pH 1" and "pH 2", if the lower row counts the columns under each name."""
+    names, seen = list(upper), Counter[str]()
+    for at, (name, text) in enumerate(zip(spanning_names(upper), lower, strict=True)):
+        if is_number(text):
+            seen[name] += 1
+            if not name or text != str(seen[name]):
+                return None
+            names[at] = f"{name} {text}"
+    # A title over a header of 1, 2, 3 names nothing.
+    return names if seen and min(seen.values()) > 1 and len(set(upper) - {""}) > 1 else None
+
+
 def _join(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
     """The lower names; the upper one stands in for a blank, and tells equal ones apart."""
-    groups = accumulate(upper[1:], lambda last, text: text or last, initial=upper[0])
+    groups = spanning_names(upper)
     counts = Counter(lower)
     return [
         f"{group} {name}".strip() if name and (counts[name] > 1) else name or above

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.data.cells import box_text, check_size, fault, letter, parse_box
+from permimp.data.cells import MOST_ROWS, box_text, check_size, fault, letter, parse_box
 from permimp.data.names import loose
 from permimp.data.records import Body, Box, Grid
-from permimp.data.table.headers import Heading, find_heading
+from permimp.data.table.headers import HeaderRows, find_header_rows
+from permimp.data.table.misfits import check_layout
 from permimp.data.table.profile import SAMPLE_ROWS, Profile, filled_rows, texts
+from permimp.data.table.sections import repeated_headers, section_labels
 from permimp.messages import InputError, Message, refuse
 from permimp.options import Options
 
@@ -23,7 +25,8 @@ _MOST_GAPS_EXAMINED = 500
 
 
 def find_body(grid: Grid, options: Options) -> Body:
-    grid = _as_array(grid)
+    """The header and the rows under it, without titles, section labels and footnotes."""
+    grid, table = _as_array(grid), None
     if options.range:
         top, left, bottom, right = parse_box(options.range.rpartition("!")[2])
         # Rows may have been added since the range was chosen.
@@ -31,48 +34,69 @@ def find_body(grid: Grid, options: Options) -> Body:
             grid = replace(grid, notes=(*grid.notes, Message("data.note.below", {"row": bottom})))
         grid = _crop(grid, (top, left, bottom, right))
     elif table := _excel_table(grid, options.target):
-        grid = _crop(grid, table)
+        grid = _crop(grid, (table[0], table[1], _end_of_rows_below(grid, table), table[3]))
         note = Message("data.note.excel_table", {"range": box_text(table)})
         grid = replace(grid, notes=(*grid.notes, note))
     cells: Any = grid.rows
     filled = filled_rows(cells)
     if not len(filled):
         raise refuse("data.no_data", source=grid.sheet or grid.file or "-")
-    heading = _heading(grid, filled, options)
-    if _fill_merged(grid, heading.last):
+    header = _header(grid, filled, options)
+    check_layout(grid, header, options.target)
+    if _fill_merged(grid, header.last):
         filled = filled_rows(cells)
-    rows = filled[filled > heading.last]
+    rows = filled[filled > header.last]
     if not len(rows):
         raise refuse("data.no_rows", source=grid.sheet or grid.file or "-")
+    total_rows = [box[2] - grid.first_row for box, has_totals in grid.tables if has_totals]
+    if table:
+        rows = np.setdiff1d(rows, total_rows)
     profile = Profile(cells, _first_block(rows))
-    keep = rows[: len(rows) - _count_footnotes(cells, rows, profile)]
-    if problems := _second_table(grid, heading, keep, profile) or _ragged(grid, heading, keep):
+    footnotes = rows[len(rows) - _count_footnotes(cells, rows, profile) :]
+    rows = rows[: len(rows) - len(footnotes)]
+    repeats = repeated_headers(cells, header, rows)
+    sections = section_labels(cells, rows, repeats)
+    keep = np.setdiff1d(rows, [*repeats, *sections], assume_unique=True).astype(np.intp)
+    if not len(keep):
+        raise refuse("data.no_rows", source=grid.sheet or grid.file or "-")
+    problems = _second_table(grid, header, rows, repeats, profile) or _ragged(grid, header, keep)
+    if problems:
         raise InputError(*problems)
 
-    skipped = [("rows_above", filled[filled < heading.first]), ("footnotes", rows[len(keep) :])]
-    skipped += [(code, np.array([row])) for code, row in heading.notes]
+    skipped = [
+        ("rows_above", filled[filled < header.first]),
+        ("repeated_headers", repeats),
+        ("sections", sections),
+        ("footnotes", footnotes),
+    ]
+    skipped += [(code, np.array([row])) for code, row in header.notes]
     notes = [
         Message(f"data.note.{code}", {"rows": (at + grid.first_row).tolist()})
         for code, at in skipped
         if len(at)
     ]
     if any(
-        heading.last < top - grid.first_row < bottom - grid.first_row
+        header.last < top - grid.first_row < bottom - grid.first_row
         for top, _, bottom, _ in grid.merged
     ):
         notes.append(Message("data.note.merged"))
     return Body(
-        tuple(heading.names),
-        tuple(heading.units),
+        tuple(header.names),
+        tuple(header.units),
         tuple(cells.T),
         np.arange(len(cells)) + grid.first_row,
         keep,
-        heading.row + grid.first_row,
+        header.row + grid.first_row,
         grid.first_column,
         grid.file,
         grid.sheet,
         (*grid.notes, *notes),
-        heading.by_target,
+        header.by_target,
+        top_row=header.first + grid.first_row,
+        hidden_rows=grid.hidden_rows,
+        hidden_columns=grid.hidden_columns,
+        separator=grid.separator,
+        excel_table=table,
     )
 
 
@@ -101,10 +125,10 @@ def _excel_table(grid: Grid, target: str | None) -> Box | None:
     """The one Table that has the target, with any rows and columns typed right against it."""
     found = []
     for (top, left, bottom, right), has_totals in grid.tables:
-        header: Any = _crop(
+        first: Any = _crop(
             grid, (top, left, top, right + grid.first_column + len(grid.rows[0]))
         ).rows
-        names = texts(header, 0) if header.size else []
+        names = texts(first, 0) if first.size else []
         right += [*names[right - left + 1 :], ""].index("")
         if not target or loose(target) in map(loose, names[: right - left + 1]):
             below: Any = _crop(
@@ -114,32 +138,57 @@ def _excel_table(grid: Grid, target: str | None) -> Box | None:
             adjoining = int(np.sum(filled == np.arange(len(filled))))
             found.append((top, left, bottom - 1 if has_totals else bottom + adjoining, right))
     if target and len(found) > 1:
-        raise refuse("data.several_tables", sheet=grid.sheet, ranges=[box_text(b) for b in found])
+        ranges = [box_text(box) for box in found]
+        facts, answers = {"sheet": grid.sheet, "ranges": ranges}, [{"range": r} for r in ranges]
+        raise InputError(Message("data.several_tables", facts, answers=tuple(answers)))
     return found[0] if len(found) == 1 else None
 
 
-def _heading(grid: Grid, filled: NDArray[np.intp], options: Options) -> Heading:
+def _end_of_rows_below(grid: Grid, table: Box) -> int:
+    """The last row below an Excel Table that is like its rows, before any other table starts."""
+    top, left, bottom, right = table
+    beneath = [box for box, _ in grid.tables if box[0] > bottom and box[1] <= right]
+    stop = min((box[0] for box in beneath if box[3] >= left), default=MOST_ROWS + 2)
+    cells: Any = _crop(grid, (top, left, stop - 1, right)).rows
+    filled = filled_rows(cells)
+    inside = filled[(filled > 0) & (filled <= bottom - top)]
+    if not len(inside):
+        return stop - 1
+    total_rows = [box[2] for box, has_totals in grid.tables if has_totals]
+    profile, end = Profile(cells, inside), bottom
+    for row in filled[filled > bottom - top].tolist():
+        likeness = profile.compare(row)
+        if not profile.is_wide(likeness.filled) or top + row in total_rows:
+            continue
+        if likeness.is_data:
+            end = top + row
+        elif likeness.words and not likeness.fits and texts(cells, row) != texts(cells, 0):
+            break
+    return end
+
+
+def _header(grid: Grid, filled: NDArray[np.intp], options: Options) -> HeaderRows:
     cells: Any = grid.rows
     rows = filled[: SAMPLE_ROWS + 4].tolist()
-    if not options.no_header and (heading := find_heading(cells, rows, options.target)):
-        return heading
+    if not options.no_header and (header := find_header_rows(cells, rows, options.target)):
+        return header
     profile = Profile(cells, rows)
     likenesses = ((row, profile.compare(row)) for row in rows)
     first = next(row for row, it in likenesses if it.is_data or profile.is_wide(it.filled))
     if not options.no_header:
         address = f"{letter(grid.first_column)}{first + grid.first_row}"
-        raise InputError(fault("data.no_header", grid.sheet, [address]))
+        raise InputError(fault("data.no_header", grid.sheet, [address], {"no_header": True}))
     names = [letter(grid.first_column + at) for at in range(cells.shape[1])]
-    return Heading(names, [""] * len(names), first, first, first - 1)
+    return HeaderRows(names, [""] * len(names), first, first, first - 1)
 
 
-def _fill_merged(grid: Grid, last_heading_row: int) -> bool:
+def _fill_merged(grid: Grid, last_header_row: int) -> bool:
     """Gives a merged cell's value to each of its rows."""
     cells: Any = grid.rows
     changed = False
     for top, left, bottom, _ in grid.merged:
         row, column = top - grid.first_row, left - grid.first_column
-        if last_heading_row < row < len(cells) and 0 <= column < cells.shape[1] and bottom > top:
+        if last_header_row < row < len(cells) and 0 <= column < cells.shape[1] and bottom > top:
             cells[row : bottom - grid.first_row + 1, column] = cells[row, column]
             changed = True
     return changed
@@ -174,43 +223,42 @@ def _count_footnotes(cells: NDArray[Any], rows: NDArray[np.intp], profile: Profi
 
 
 def _second_table(
-    grid: Grid, heading: Heading, rows: NDArray[np.intp], profile: Profile
+    grid: Grid,
+    header: HeaderRows,
+    rows: NDArray[np.intp],
+    repeats: NDArray[np.intp],
+    profile: Profile,
 ) -> list[Message]:
-    """A header that comes again, or another one after a blank row."""
+    """Another header after a blank row. `repeats` are the rows that repeat the first one."""
     cells: Any = grid.rows
     # Where each starts, with its title, and where its header is.
     starts: list[tuple[Any, Any]] = []
-    if heading.last >= heading.row:
-        header = texts(cells, heading.row)
-        column = max(at for at, name in enumerate(header) if name)
-        repeats = rows[cells[rows, column] == cells[heading.row, column]][:_MOST_GAPS_EXAMINED]
-        starts += [(row, row) for row in repeats if texts(cells, row) == header and len(header) > 1]
     for position in _after_gaps(rows)[:_MOST_GAPS_EXAMINED]:
         # A title or two may come first.
         likenesses = ((row, profile.compare(row)) for row in rows[position : position + 3])
         row, likeness = next(((r, it) for r, it in likenesses if it.filled > 1), (None, None))
-        if likeness and likeness.words and not likeness.fits:
+        if likeness and likeness.words and not likeness.fits and row not in repeats:
             starts.append((rows[position], row))
     if not starts:
         return []
     (title, start), left = min(starts), grid.first_column
-    end = int(np.max(rows[rows < title], initial=heading.row))
-    box = (heading.first + grid.first_row, left, end + grid.first_row, left + cells.shape[1] - 1)
-    address = f"{letter(left)}{start + grid.first_row}"
-    return [fault("data.stacked", grid.sheet, [address], range=box_text(box))]
+    end = int(np.max(rows[rows < title], initial=header.row))
+    box = (header.first + grid.first_row, left, end + grid.first_row, left + cells.shape[1] - 1)
+    address, span = f"{letter(left)}{start + grid.first_row}", box_text(box)
+    return [fault("data.stacked", grid.sheet, [address], {"range": span}, range=span)]
 
 
-def _ragged(grid: Grid, heading: Heading, rows: NDArray[np.intp]) -> list[Message]:
+def _ragged(grid: Grid, header: HeaderRows, rows: NDArray[np.intp]) -> list[Message]:
     """Lines of a text file with fewer fields than there are names, or with more values."""
     if not grid.widths:
         return []
     cells: Any = grid.rows
     widths = np.array(grid.widths) - (grid.first_column - 1)
-    if heading.last < heading.row:
+    if header.last < header.row:
         fields = named = min(int(np.median(widths[rows])), cells.shape[1])
     else:
-        fields = int(widths[heading.first : heading.last + 1].max())
-        named = max(at for at, name in enumerate(heading.names, start=1) if name)
+        fields = int(widths[header.first : header.last + 1].max())
+        named = max(at for at, name in enumerate(header.names, start=1) if name)
     overfull = rows[filled_rows(cells[rows, fields:])]
     ragged: Sequence[int] = np.union1d(rows[widths[rows] < named], overfull).tolist()
     if not ragged:

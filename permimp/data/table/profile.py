@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from permimp.data.cells import cell_text
 from permimp.data.records import CellError
 from permimp.data.values.dates import is_date
+from permimp.data.values.limits import is_below_limit
+from permimp.data.values.marks import is_blank_mark
 from permimp.data.values.numbers import is_number
-from permimp.data.values.readings import is_blank_mark
 from permimp.data.values.units import split_quantity
 
 SAMPLE_ROWS = 200
@@ -42,9 +43,13 @@ def texts(cells: NDArray[Any], row: int) -> list[str]:
 
 
 def filled_rows(cells: NDArray[Any]) -> NDArray[np.intp]:
+    """The positions of the rows that hold anything."""
     blank = np.arange(len(cells))
     for column in cells.T:
-        blank = blank[np.array([_is_blank(cell) for cell in column[blank].tolist()], dtype=bool)]
+        left = column if len(blank) == len(cells) else column[blank]
+        is_blank = left == "" if cells.dtype.kind == "T" else np.equal(left, np.array(None))
+        is_blank[~is_blank] = [_is_blank(cell) for cell in left[~is_blank].tolist()]
+        blank = blank[is_blank]
         if not len(blank):
             break
     return np.delete(np.arange(len(cells)), blank)
@@ -109,7 +114,7 @@ def _shape(cell: Any) -> str:
         return "blank"
     if isinstance(cell, CellError) or is_blank_mark(text):
         return "mark"
-    if is_number(text):
+    if is_number(text) or is_below_limit(text):
         return "number"
     if isinstance(cell, date) or is_date(text):
         return "date"

@@ -1,13 +1,15 @@
-"""Dates and clock times stored as text. Day and month order is decided for a whole column."""
+"""Dates stored as text. Day and month order is decided for a whole column."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
+
+from permimp.data.values.clock import CLOCK, seconds
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NAME = (
@@ -32,17 +34,14 @@ _FORMS = [
         rf"{_NAME}[- ]{_YEAR}",
     )
 ]
-_CLOCK = (
-    r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-)
 _STAMP = re.compile(
-    rf"(?P<date>.{{6,24}}?)(?:[T ,]+{_CLOCK} ?(?:z|utc|gmt)?(?P<zone>[-+]\d\d(?::?\d\d)?)?)?",
+    rf"(?P<date>.{{6,24}}?)(?:[T ,]+{CLOCK} ?(?:z|utc|gmt)?(?P<zone>[-+]\d\d(?::?\d\d)?)?)?",
     re.IGNORECASE,
 )
-_CLOCK_ALONE = re.compile(_CLOCK, re.IGNORECASE)
 _ISO = re.compile(r"(?:1[6-9]|2[01])\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?", re.ASCII)
 _ORDERS = ("dmy", "mdy", "ymd")
 _SAMPLE = 200
+_LONGEST_STUDY_DAYS = 15 * 365
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ def read_dates(texts: Sequence[str]) -> Dates | None:
     stamps = [_STAMP.fullmatch(text) for text in texts]
     codes: dict[str, int] = {}
     days = [codes.setdefault(stamp["date"] if stamp else "", len(codes)) for stamp in stamps]
-    micros = [round(_seconds(stamp) * 1e6) if stamp and stamp["hour"] else 0 for stamp in stamps]
+    micros = [round(seconds(stamp) * 1e6) if stamp and stamp["hour"] else 0 for stamp in stamps]
     readings = [
         np.array([_date(text, order) for text in codes], dtype="datetime64[us]")[days]
         + np.array(micros, dtype="timedelta64[us]")
@@ -77,10 +76,13 @@ def read_dates(texts: Sequence[str]) -> Dates | None:
 
 
 def read_numbered_dates(values: NDArray[np.float64]) -> NDArray[np.datetime64] | None:
-    """Excel's day numbers from 1954 to 2064, or numbers such as 20240131, if all are like that."""
+    """Excel's day numbers, or numbers such as 20240131, if all are like that.
+
+    Day numbers lie between 1954 and 2036 and close together, unlike amounts of the same size.
+    """
     blank = np.isnan(values)
     low, high = values[~blank].min(), values[~blank].max()
-    if low >= 20_000 and high <= 60_000:
+    if low >= 20_000 and high <= 50_000 and high - low <= _LONGEST_STUDY_DAYS:
         micros = np.round(values * 86_400_000).astype("timedelta64[ms]").astype("timedelta64[us]")
         return np.asarray(np.datetime64("1899-12-30") + micros)
     if low >= 19e6 and high <= 22e6 and not np.any(values[~blank] % 1):
@@ -93,17 +95,6 @@ def read_numbered_dates(values: NDArray[np.float64]) -> NDArray[np.datetime64] |
 def is_date(text: str) -> bool:
     stamp = _STAMP.fullmatch(text)
     return bool(stamp and any(_date(stamp["date"], order) for order in _ORDERS))
-
-
-def read_clock_times(texts: Sequence[str]) -> list[float] | None:
-    """Texts such as 8:30 as fractions of a day, as Excel holds them, if all are like that."""
-    if not all(map(_CLOCK_ALONE.fullmatch, texts)):
-        return None
-    times = [found for found in map(_CLOCK_ALONE.fullmatch, texts) if found]
-    # 1:10, 1:20 and 1:40 are dilutions.
-    if all(found["hour"] == "1" and not found["second"] for found in times):
-        return None
-    return [timedelta(seconds=_seconds(found)) / timedelta(days=1) for found in times]
 
 
 def _date(text: str, order: str) -> datetime | None:
@@ -126,16 +117,6 @@ def _date(text: str, order: str) -> datetime | None:
         return datetime(century + int(year), int(month), int(day))
     except ValueError:
         return None
-
-
-def _seconds(found: re.Match[str]) -> float:
-    hours, minutes = int(found["hour"]), int(found["minute"])
-    if found["half"]:
-        hours = hours % 12 + 12 * (found["half"].lower() == "pm")
-    if zone := found.groupdict().get("zone"):
-        offset = 60 * int(zone[1:3]) + int(zone[3:].lstrip(":") or 0)
-        minutes += offset if zone[0] == "-" else -offset
-    return 3600 * hours + 60 * minutes + float(found["second"] or 0)
 
 
 def _span(values: NDArray[np.datetime64]) -> int:

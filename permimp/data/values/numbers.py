@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from permimp.data.cells import PLAIN_FORMS
 
 _CURRENCY = r"(?:US\$|HK\$|[$€£¥])"
+# -1,234.5   (¥1 200)   $-3   4.5-   12 %   1.5E-2; always with a decimal point.
 _FORMATTED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>-)?"
     r"(?P<digits>(?:[1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:\.\d*)?|\.\d+)"
@@ -20,15 +21,28 @@ _FORMATTED = re.compile(
     rf" ?(?P<after>%|{_CURRENCY})?(?(open)\)|(?P<trailing>-)?)",
     re.ASCII,
 )
-# A mark that cannot be separating thousands, or the other mark plainly doing so.
-_PROOF = {
-    mark: re.compile(
-        rf"[{mark}](?:\d\d?(?!\d)|\d{{4}}|(?<=\D0.)\d|(?<=\d{{4}}.)\d|(?<=\D.)\d"
-        rf"|(?<=[ '\xa0\u202f]\d{{3}}.)\d|(?<=[{other}]\d{{3}}.)\d|\d+[eE%])"
-    )
-    for mark, other in (".,", ",.")
-}
+
+
+def _proof_of(mark: str, other: str) -> re.Pattern[str]:
+    """Finds `mark` where it cannot be separating thousands. The examples are for a comma."""
+    # Each is tried just after the mark, which is the "." of a look-behind.
+    signs = {
+        "one or two decimals: 1,5": r"\d\d?(?!\d)",
+        "four or more decimals: 1,2345": r"\d{4}",
+        "after a lone zero: 0,125": r"(?<=\D0.)\d",
+        "after four digits: 1234,567": r"(?<=\d{4}.)\d",
+        "after no digit: ,125": r"(?<=\D.)\d",
+        "after thousands set off by a space: 1 234,567": r"(?<=[ '\xa0\u202f]\d{3}.)\d",
+        "after thousands set off by the other mark: 1.234,567": rf"(?<=[{other}]\d{{3}}.)\d",
+        "in a power or a percentage: 1,234E5": r"\d+[eE%]",
+    }
+    return re.compile(f"[{mark}](?:{'|'.join(signs.values())})")
+
+
+_PROOF = {".": _proof_of(".", ","), ",": _proof_of(",", ".")}
+# The other mark twice in one number: 1,234,567 proves a decimal point.
 _MILLIONS = {".": re.compile(r",\d{3},\d"), ",": re.compile(r"\.\d{3}\.\d")}
+# These currencies are written with a decimal point: $1,200.
 _POINT_CURRENCY = re.compile(r"[$£¥￥]")
 
 
@@ -72,6 +86,16 @@ def read_numbers(texts: Sequence[str], usual_mark: str = "") -> Numbers:
     formatted = _read_formatted(texts, values)
     certain = bool(proven) or ("," not in joined and "." not in joined)
     return Numbers(values, formatted, mark, certain, bool(proven))
+
+
+def likelier_mark(with_point: NDArray[np.float64], with_comma: NDArray[np.float64]) -> str:
+    """The decimal mark under which a column's numbers are clearly more alike in size, or "".
+
+    "2.143" beside "425" is 2143 under a decimal comma, and so gives ",".
+    """
+    known = (np.abs(with_point) > 0) & (np.abs(with_comma) > 0)
+    point, comma = (np.log10(np.abs(values[known])).var() for values in (with_point, with_comma))
+    return "." if 2 * point < comma else "," if 2 * comma < point else ""
 
 
 def is_number(text: str) -> bool:

@@ -11,41 +11,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import cell_text
+from permimp.data.names import loose
 from permimp.data.records import UNCOMPUTED, CellError, Kind
-from permimp.data.values.dates import read_clock_times, read_dates
+from permimp.data.values.blank_codes import BlankCodes
+from permimp.data.values.clock import mistaken_for_hours, read_clock_times
+from permimp.data.values.dates import read_dates
 from permimp.data.values.labels import MOST_CLASSES, is_padded, read_labels, spelling_matters
-from permimp.data.values.numbers import Numbers, floats, read_numbers
+from permimp.data.values.limits import is_below_limit, stand_ins
+from permimp.data.values.marks import DASHES, is_blank_mark
+from permimp.data.values.numbers import Numbers, floats, likelier_mark, read_numbers
+from permimp.data.values.surveys import MOST_RANGES, are_choices, restore_ranges
 from permimp.data.values.units import split_quantity
+from permimp.options import BelowLimit
 
 # values: anything goes. quantities: never codes. target, classes: perhaps, or surely, the labels
 # of a classification. labels: categories or subjects, in which numbers and words may mix.
 # categories: labels even when all are numbers.
 Use = Literal["values", "quantities", "target", "classes", "labels", "categories"]
 
-ERROR_TEXTS = frozenset(
-    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"]
-)
-DASHES = frozenset(["-", "--", "---", "–", "—", "——", "−", "－", "/", "／", "\\"])
-_BLANK_MARKS = {
-    *DASHES,
-    *map(str.casefold, ERROR_TEXTS),
-    *("na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "missing", "?", "？", ".", "缺失"),
-}
 # A float holds any whole number of up to 15 digits.
 _LONG = 1e15
 _SAMPLE = 256
+# A word or two beside this many different numbers stand in for numbers, however often they come.
+_VARIED = 12
 
 
 @dataclass(frozen=True)
 class Habits:
-    """How the table's other columns mark blanks and decimals."""
+    """What the table's other columns, its file and the options say about a column's cells."""
 
     blank_marks: frozenset[str] = frozenset()
     decimal_mark: str = ""
+    # Whether the user gave the decimal mark.
+    mark_is_given: bool = False
+    # Semicolons between fields go with a decimal comma, but do not prove it.
+    has_semicolons: bool = False
+    blank_codes: BlankCodes = field(default_factory=BlankCodes)
+    below_limit: BelowLimit | None = None
 
 
 @dataclass(frozen=True)
 class Reading:
+    """One column's values, with all that was reinterpreted or is in doubt."""
+
     kind: Kind
     values: NDArray[Any]
     cells: NDArray[Any]
@@ -53,8 +61,14 @@ class Reading:
     # Where cells hold something that is not of the column's kind.
     strays: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
     uncomputed: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
-    # Other values that the same cells could mean.
+    # Where cells such as ND have no value, because no rule was given for them.
+    below_limit: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+    # Other values that the same cells could mean; for numbers, under a decimal comma.
     rival: NDArray[Any] | None = None
+    # Whether numbers such as 1,3 may be lists of ticked boxes instead.
+    may_be_choices: bool = False
+    # The texts that were read as blanks because `--blank-codes` names them.
+    blank_codes: frozenset[str] = frozenset()
     # Texts such as NA that were read as blanks, and those that were kept as labels.
     blank_marks: frozenset[str] = frozenset()
     kept_marks: frozenset[str] = frozenset()
@@ -62,10 +76,6 @@ class Reading:
     decimal_mark: str = ""
     # Codes under data.note of what was reinterpreted.
     notes: tuple[str, ...] = ()
-
-
-def is_blank_mark(text: str) -> bool:
-    return text.casefold() in _BLANK_MARKS
 
 
 def read_cells(cells: NDArray[Any], use: Use, habits: Habits) -> Reading:
@@ -80,13 +90,16 @@ def read_cells(cells: NDArray[Any], use: Use, habits: Habits) -> Reading:
     if types <= {float, NoneType} and use != "categories":
         return _all_numbers(cells.astype(np.float64))
     column = _Distinct(listed, types, habits)
+    is_plain = column.is_plain()
     reading = column.read(use)
-    if reading.kind == "number" and untyped and column.is_plain():
+    if reading.kind == "number" and untyped and is_plain:
         as_read = reading.values
+    elif untyped:
+        as_read = column.typed(as_text=column.lists_choices)[column.codes]
     else:
-        as_read = column.typed()[column.codes] if untyped else np.array(cells, dtype=object)
+        as_read = np.array(cells, dtype=object)
     uncomputed = np.flatnonzero([c is UNCOMPUTED for c in listed] if CellError in types else [])
-    return replace(reading, cells=as_read, uncomputed=uncomputed)
+    return replace(reading, cells=as_read, uncomputed=uncomputed, blank_codes=column.coded)
 
 
 def _all_numbers(values: NDArray[np.float64]) -> Reading:
@@ -112,6 +125,7 @@ class _Distinct:
 
     def __init__(self, cells: list[Any], types: set[type], habits: Habits) -> None:
         self.habits = habits
+        self.lists_choices = False
         self.has_times = bool(types & {time, timedelta})
         if bool in types:
             # True and 1 would be one key of a dict.
@@ -136,42 +150,104 @@ class _Distinct:
         self.numbers = read_numbers(self.texts, habits.decimal_mark)
         self.values[self.text_at] = self.numbers.values
 
-        # What is no number is blank, a mark for a blank, or a word.
+        # What is no number is blank, a code or a mark for a blank, or a word.
         self.marks: dict[int, str] = {}
         self.words: dict[int, str] = {}
+        codes, coded = habits.blank_codes.texts, set()
         for at in np.flatnonzero(np.isnan(self.values)).tolist():
-            if text := cell_text(self.items[at]):
+            if not (text := cell_text(self.items[at])):
+                continue
+            if codes and loose(text) in codes:
+                coded.add(text)
+            else:
                 (self.marks if is_blank_mark(text) else self.words)[at] = text
+        self.coded = frozenset(coded)
 
     def read(self, use: Use) -> Reading:
         numeric = self.counts[~np.isnan(self.values)].sum()
         wordy = self.counts[list(self.words)].sum()
         if not (numeric or wordy or self.marks):
             return self._reading("empty", self.values)
-        if numeric and numeric >= wordy:
+        as_labels = use in ("labels", "categories")
+        if use != "quantities" and (answers := self._ranges() or self._choices(as_labels)):
+            return answers
+        if numeric and (numeric >= wordy or (not as_labels and self._words_replace_numbers())):
             if self._are_codes(use):
                 return self._labels(frozenset(self.marks.values()))
-            return self._numbers(self.numbers, self.texts)
-        if (
-            use not in ("labels", "categories")
-            and wordy
-            and (other := self._quantities(numeric) or self._dates(numeric))
-        ):
+            return self._measurements()
+        if not as_labels and wordy and (other := self._quantities(numeric) or self._dates(numeric)):
             return other
         return self._labels(self.habits.blank_marks)
 
     def is_plain(self) -> bool:
         """Whether the values say all that the texts do."""
-        return not (self.marks or self.words or self.numbers.formatted or is_padded(self.texts))
+        has_texts = self.marks or self.words or self.coded
+        return not (has_texts or self.numbers.formatted or is_padded(self.texts))
 
-    def typed(self) -> NDArray[np.object_]:
+    def typed(self, *, as_text: bool) -> NDArray[np.object_]:
         """A text file's cells with the types that a spreadsheet would give them, losing nothing."""
         cells = np.array([text if text.strip() else None for text in self.texts], dtype=object)
-        plain = np.abs(self.values) < _LONG
+        plain = np.abs(self.numbers.values) < _LONG
         plain[self.numbers.formatted] = False
-        if not is_padded(self.texts):
-            cells[plain] = self.values[plain]
+        if not (as_text or is_padded(self.texts)):
+            cells[plain] = self.numbers.values[plain]
         return cells
+
+    def _texts(self, blanks: frozenset[str]) -> list[str]:
+        """Each different cell's text; "" for these blanks and for the user's codes."""
+        blanks |= self.coded
+        return ["" if text in blanks else text for text in map(cell_text, self.items)]
+
+    def _words_replace_numbers(self) -> bool:
+        words = set(self.words.values())
+        if len(words) <= 2 and len(np.unique(self.values[~np.isnan(self.values)])) >= _VARIED:
+            return True
+        return all(map(is_below_limit, words))
+
+    def _ranges(self) -> Reading | None:
+        """Answers such as 1-2, which Excel has turned into dates."""
+        if not self.words or len(self.items) > MOST_RANGES or len(self.codes) < 3 * len(self.items):
+            return None
+        texts = self._texts(frozenset(self.marks.values()))
+        if not (ranges := restore_ranges(list(filter(None, texts)))):
+            return None
+        labels = read_labels([ranges.get(text, text) for text in texts], self.counts)
+        values, marks = np.array(labels, dtype=object)[self.codes], frozenset(self.marks.values())
+        return Reading("text", values, values, blank_marks=marks, notes=("ranges_as_dates",))
+
+    def _choices(self, as_labels: bool) -> Reading | None:
+        """Lists of ticked boxes such as 1,3: labels where that is sure, otherwise a question."""
+        if not any("," in text or "，" in text for text in self.texts[:_SAMPLE]):
+            return None
+        marks, habits = frozenset(self.marks.values()), self.habits
+        verdict = are_choices(self._texts(marks), self.counts, habits.decimal_mark)
+        if verdict == "no":
+            return None
+        said = habits.decimal_mark if habits.mark_is_given else ""
+        if verdict == "surely" or as_labels or said == ".":
+            self.lists_choices = True
+            return replace(self._labels(marks), notes=("choices",))
+        if said == ",":
+            return None
+        # Such a column is no evidence of the table's decimal mark.
+        return replace(self._measurements(), may_be_choices=True, decimal_mark="", notes=())
+
+    def _measurements(self) -> Reading:
+        """Numbers, among which times may need mending and some may be below a limit."""
+        notes = []
+        if self.has_times and (wrong := mistaken_for_hours(self.values)).any():
+            self.values[wrong] /= 60
+            notes.append("minutes")
+        verdicts = {word: is_below_limit(word) for word in set(self.words.values())}
+        below = [at for at, word in self.words.items() if verdicts[word]]
+        texts = [self.words.pop(at) for at in below]
+        if below and (rule := self.habits.below_limit):
+            self.values[below] = stand_ins(texts, self.values, rule, self.numbers.mark)
+            notes.append(f"below_limit.{rule}")
+            below = []
+        reading = self._numbers(self.numbers, self.texts)
+        unread = np.flatnonzero(np.isin(self.codes, below))
+        return replace(reading, below_limit=unread, notes=(*reading.notes, *notes))
 
     def _are_codes(self, use: Use) -> bool:
         """Whether reading these numbers by value would lose what tells them apart."""
@@ -191,11 +267,10 @@ class _Distinct:
         rival, mark = None, numbers.mark if numbers.proof else ""
         if not numbers.certain:
             mark = "?"
-            if not self.habits.decimal_mark and any("," in text for text in texts):
+            if not self.habits.decimal_mark:
                 other = self.values.copy()
                 other[self.text_at[read]] = read_numbers(texts, ",").values[read]
-                differs = not np.array_equal(other, self.values, equal_nan=True)
-                rival = other[self.codes] if differs else None
+                rival = other[self.codes] if self._is_in_doubt(texts, other) else None
         notes = {
             "decimal_comma": numbers.mark == "," and (numbers.proof or not numbers.certain),
             "formatted_numbers": bool(numbers.formatted),
@@ -208,12 +283,24 @@ class _Distinct:
             notes=tuple(code for code, applies in notes.items() if applies),
         )
 
+    def _is_in_doubt(self, texts: Sequence[str], with_comma: NDArray[np.float64]) -> bool:
+        """1,234 always is. 1.234 is a decimal, unless the file or its neighbours say otherwise."""
+        if np.array_equal(with_comma, self.values, equal_nan=True):
+            return False
+        if self.habits.has_semicolons or any("," in text for text in texts):
+            return True
+        return likelier_mark(self.values, with_comma) == ","
+
     def _quantities(self, numeric: int) -> Reading | None:
         """Clock times, or numbers that all carry the same unit."""
         positions, words = list(self.words), list(self.words.values())
-        if not numeric and (days := read_clock_times(words)):
-            self.values[positions], self.words = days, {}
-            return replace(self._reading("number", self.values), notes=("clock_times",))
+        if not numeric and (times := read_clock_times(words)):
+            (self.values[positions], are_minutes), self.words = times, {}
+            # A CSV that Excel saved has 53:17:00.
+            wrong = mistaken_for_hours(self.values)
+            self.values[wrong] /= 60
+            notes = ("clock_times", "minutes") if are_minutes or wrong.any() else ("clock_times",)
+            return replace(self._reading("number", self.values), notes=notes)
         if not any(map(split_quantity, words[:_SAMPLE])):
             return None
         parts = [part for part in map(split_quantity, words) if part]
@@ -254,7 +341,7 @@ class _Distinct:
         # Beside "+", a dash is a test result.
         real = marks & DASHES if {"+", "＋"} & set(self.words.values()) else frozenset()
         blanks = (marks & blank_marks) - real
-        texts = ["" if text in blanks else text for text in map(cell_text, self.items)]
+        texts = self._texts(blanks)
         if not any(texts):
             return self._reading("empty", self.values)
         values = np.array(read_labels(texts, self.counts), dtype=object)[self.codes]
