@@ -124,6 +124,11 @@ def test_results_below_the_limit(save, text, count):
     assert half.cells[0] == text
 
 
+def test_a_remark_among_results_below_the_limit():
+    x = ["ND"] * 30 + ["vial broke", 0.4, 1.25, 0.75]
+    assert set(refused(grid(x=x, y=Y[:34]))) == {"below_limit", "stray.number"}
+
+
 def test_a_limit_with_a_decimal_comma():
     assert column(["<0,5", "1,25", "3"], below_limit="half").values.tolist() == [0.25, 1.25, 3]
 

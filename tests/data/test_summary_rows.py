@@ -112,7 +112,7 @@ def test_stale_summaries_are_asked_about(source, labels):
     assert values(read(table, **answer))["y"] == numbers[:, 3].tolist()
 
 
-@pytest.mark.parametrize("labels", [RUNS[0], {"mean": "Mean", "sd": "SD"}])
+@pytest.mark.parametrize("labels", [RUNS[0], RUNS[3], {"mean": "Mean", "sd": "SD"}])
 @pytest.mark.parametrize("edited", [0, 2])
 def test_one_stale_block_is_asked_about(labels, edited):
     rows = []

@@ -15,7 +15,7 @@ from permimp.data.dataset.grouping import FEWEST_SUBJECTS
 from permimp.data.dataset.roles import find_roles
 from permimp.data.dataset.variables import encode, is_category, is_whole
 from permimp.data.records import Column, Table
-from permimp.data.values.readings import DASHES
+from permimp.data.values.marks import DASHES
 from permimp.messages import Message
 from permimp.options import Options
 

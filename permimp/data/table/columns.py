@@ -71,6 +71,8 @@ def read_body(body: Body, options: Options) -> Table:
         notes.append(Message(f"data.note.hidden_columns.{options.hidden}", facts))
     if options.hidden == "skip":
         columns = {at: column for at, column in columns.items() if at not in hidden}
+    if not columns:
+        raise refuse("data.no_data", source=body.sheet or body.file or "-")
     problems = _header_problems(body, columns, [] if options.hidden else hidden)
     present = list(columns.values())
     questions = Questions(body.sheet, choice.rows, has_semicolons=body.separator == ";")

@@ -46,11 +46,15 @@ def find_body(grid: Grid, options: Options) -> Body:
     if _fill_merged(grid, header.last):
         filled = filled_rows(cells)
     rows = filled[filled > header.last]
+    # A Table's total row is no data, whatever it holds, also where --range takes it in.
+    total_rows = [
+        bottom - grid.first_row
+        for (_, left, bottom, right), has_totals in grid.tables
+        if has_totals and left <= grid.first_column + cells.shape[1] // 2 <= right
+    ]
+    totals, rows = rows[np.isin(rows, total_rows)], rows[~np.isin(rows, total_rows)]
     if not len(rows):
         raise refuse("data.no_rows", source=grid.sheet or grid.file or "-")
-    total_rows = [box[2] - grid.first_row for box, has_totals in grid.tables if has_totals]
-    if table:
-        rows = np.setdiff1d(rows, total_rows)
     profile = Profile(cells, _first_block(rows))
     footnotes = rows[len(rows) - _count_footnotes(cells, rows, profile) :]
     rows = rows[: len(rows) - len(footnotes)]
@@ -67,6 +71,7 @@ def find_body(grid: Grid, options: Options) -> Body:
         ("rows_above", filled[filled < header.first]),
         ("repeated_headers", repeats),
         ("sections", sections),
+        ("totals", totals),
         ("footnotes", footnotes),
     ]
     skipped += [(code, np.array([row])) for code, row in header.notes]

@@ -70,6 +70,7 @@ def is_usual_code(text: str) -> bool:
     return bool(_USUAL_CODE.fullmatch(text))
 
 
+@np.errstate(over="ignore")
 def suspected_codes(values: NDArray[np.float64]) -> list[float]:
     """The values at either end of a column that stand too far from the rest to be answers.
 

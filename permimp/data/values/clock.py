@@ -40,6 +40,7 @@ def read_clock_times(texts: Sequence[str]) -> tuple[NDArray[np.float64], bool] |
     return values / SECONDS_PER_DAY, are_minutes
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def mistaken_for_hours(days: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Where Excel took a typed 53:17 for 53 hours, among durations such as 1:06:17."""
     values = np.round(days * SECONDS_PER_DAY, 3)

@@ -93,7 +93,7 @@ def likelier_mark(with_point: NDArray[np.float64], with_comma: NDArray[np.float6
 
     "2.143" beside "425" is 2143 under a decimal comma, and so gives ",".
     """
-    known = (np.abs(with_point) > 0) & (np.abs(with_comma) > 0)
+    known = np.isfinite(with_point) & np.isfinite(with_comma) & (with_point != 0)
     point, comma = (np.log10(np.abs(values[known])).var() for values in (with_point, with_comma))
     return "." if 2 * point < comma else "," if 2 * comma < point else ""
 

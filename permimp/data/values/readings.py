@@ -199,10 +199,16 @@ class _Distinct:
         return ["" if text in blanks else text for text in map(cell_text, self.items)]
 
     def _words_replace_numbers(self) -> bool:
+        """Whether a column of mostly words, such as ND, is one of numbers all the same."""
         words = set(self.words.values())
-        if len(words) <= 2 and len(np.unique(self.values[~np.isnan(self.values)])) >= _VARIED:
+        numbers = len(np.unique(self.values[~np.isnan(self.values)]))
+        if len(words) > _SAMPLE:
+            return False
+        others = {word for word in words if not is_below_limit(word)}
+        if len(others) <= 2 and numbers >= _VARIED:
             return True
-        return all(map(is_below_limit, words))
+        unknown = self.counts[[at for at, word in self.words.items() if word in others]].sum()
+        return not others or bool(numbers > 2 and unknown < numbers)
 
     def _ranges(self) -> Reading | None:
         """Answers such as 1-2, which Excel has turned into dates."""

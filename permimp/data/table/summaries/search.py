@@ -128,11 +128,11 @@ class _Search:
             if (label in telling or label.hint == Hint.NAMED)
             and luck[label, statistic] < _CONVINCING[label.hint]
             # A blank label is on all rows of a run.
-            and (count * 2 > len(self.rows_of[label]) or self._is_used_up(label))
+            and (count * 2 > len(self.rows_of[label]) or self._is_blank_on_summaries(label))
         }
 
-    def _is_used_up(self, label: RowLabel) -> bool:
-        return not label.text and not self.is_data[self.rows_of[label]].any()
+    def _is_blank_on_summaries(self, label: RowLabel) -> bool:
+        return not label.text and bool(self.is_data[self.rows_of[label]].mean() < 0.5)
 
     def _label(self, row: int) -> RowLabel:
         return self.labels.get(row, PLAIN)
@@ -168,7 +168,8 @@ class _Search:
         hint = self._label(row).hint
         is_named_last = hint == Hint.NAMED and row >= self.size - _LONGEST_RUN
         luck = block.luck(row, 0.5 if is_named_last else 0.25 if hint >= Hint.ODD else 0)
-        is_copy = luck.min() < 1 and hint < Hint.NAMED and block.holds_copy_of(row)
+        is_known = hint == Hint.NAMED or self._label(row) in self.seen
+        is_copy = luck.min() < 1 and not is_known and block.holds_copy_of(row)
         return np.ones(1) if is_copy else luck
 
     def _run(self, start: int, end: int) -> _Run | None:

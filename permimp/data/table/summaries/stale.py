@@ -22,15 +22,15 @@ def stale_rows(numbers: Floats, labels: Mapping[int, RowLabel], found: Sequence[
     is_data[list(found)] = False
     rows_of = defaultdict(list)
     for row, label in labels.items():
-        if label.text:
-            rows_of[label].append(row)
+        rows_of[label].append(row)
     named = [row for row, label in labels.items() if label.hint == Hint.NAMED]
     others = np.setdiff1d(np.flatnonzero(is_data), named, assume_unique=True)
     sample = numbers[others[:: len(others) // _SAMPLE + 1]]
     stale: set[int] = set()
     for label, rows in rows_of.items():
-        # Elsewhere this label is on a summary.
-        is_summary = len(rows) > 1 and found and is_data[rows].mean() <= 0.5
+        # Elsewhere this label is on a summary. A blank one says less.
+        share = 0.5 if label.text else 0.3
+        is_summary = len(rows) > 1 and found and is_data[rows].mean() <= share
         if not is_summary and label.hint == Hint.NAMED:
             is_summary = all(_is_no_data(numbers[row], sample, label) for row in rows[:8])
         if is_summary:
