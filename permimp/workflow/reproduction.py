@@ -37,6 +37,7 @@ def reproduce(
     lang = readable_language(options.get("lang"), sys.stdout)
     destination = Destination(output_file.parent, [output_file.name], overwrite=True)
     try:
+        destination.check()
         table = read_repro_input(input_file, columns, source)
         results = _repeat(table, parse_options(options), format_version, target_scale)
         with destination.staging() as staged:

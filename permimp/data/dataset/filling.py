@@ -64,7 +64,7 @@ def _first_rows(column: Column, *, is_named: bool) -> NDArray[np.intp] | None:
     variable = encode(column)
     values = variable.values
     filled = np.flatnonzero(~np.isnan(values))
-    if np.isnan(values[0]) or not is_whole(values[filled]):
+    if np.isnan(values[0]) or np.isinf(values).any() or not is_whole(values[filled]):
         return None
     starts = filled[np.diff(values[filled], prepend=np.nan) != 0]
     lengths = np.diff(starts, append=len(values))

@@ -91,7 +91,7 @@ def _in_other_column(
     if piles_up or counts[counts > 1].sum() < _SHARE_REPEATED * rows:
         return
     signs = structure.signs(variable)
-    is_coded = len(counts) >= MANY_SUBJECTS and variable.levels and identifiers.are_codes(variable)
+    is_coded = len(counts) >= MANY_SUBJECTS and _are_serial_codes(variable)
     is_named = identifiers.names_identifier(column) or _CLUSTER_NAME.search(
         identifiers.words(column.name)
     )
@@ -111,3 +111,10 @@ def _could_be_names(column: Column, variable: Variable) -> bool:
     if values.min() < 0 or identifiers.are_years(values) or identifiers.names_quantity(column):
         return False
     return bool(np.any(values % 5))
+
+
+def _are_serial_codes(variable: Variable) -> bool:
+    """Labels of one pattern with letters and a number, such as P01, unlike "1,3" and "2-4"."""
+    labels = (str(label) for label in variable.levels or ())
+    patterns = {re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", label)) for label in labels}
+    return len(patterns) == 1 and {"a", "0"} <= set(patterns.pop())
