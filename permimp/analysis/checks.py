@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.analysis import thresholds
 from permimp.analysis.giveaways import giveaways
 from permimp.analysis.oversampling import interpolated_classes
 from permimp.analysis.plan import Plan
 from permimp.analysis.scores import chance_score, gain
-from permimp.analysis.splits import Split
 from permimp.data.dataset.records import Dataset, Variable
+from permimp.fitting.splits import Split
+from permimp.inference import thresholds
 from permimp.results import Check, CheckCode, Folds, Run, gravest_first
 
 

@@ -2,8 +2,8 @@
 
 import math
 
-from permimp.analysis.thresholds import CV_REPEATS_BY_ROWS, FOLDS
 from permimp.data.dataset.records import Dataset
+from permimp.inference.thresholds import CV_REPEATS_BY_ROWS, FOLDS
 from permimp.options import DEFAULT_SCORING, MODELS, Model, Options
 
 

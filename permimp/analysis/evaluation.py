@@ -10,14 +10,14 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 
-from permimp.analysis.estimators import Recipe
-from permimp.analysis.fitting import converged, fit
-from permimp.analysis.preparation import prepare
 from permimp.analysis.scores import shown, training_score
-from permimp.analysis.splits import Split
 from permimp.engine.importance import block_importances
 from permimp.engine.workers import one_thread
+from permimp.fitting.preparation import prepare
+from permimp.fitting.recipe import Recipe
+from permimp.fitting.splits import Split
 from permimp.messages import refuse
+from permimp.models.solvers import converged, fit
 from permimp.options import is_error_scorer
 from permimp.progress import Progress, Stage, no_progress
 

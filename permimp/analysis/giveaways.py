@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from permimp.analysis import thresholds
 from permimp.data.dataset import association
 from permimp.data.dataset.choice import blank_share
 from permimp.data.dataset.records import Dataset, Variable
 from permimp.data.dataset.variables import ROWS_PER_LEVEL
+from permimp.inference import thresholds
 from permimp.results import Check
 
 _FEWEST_ROWS, _MOST_ROWS = 20, 5_000

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from permimp.analysis import refusals
 from permimp.analysis.clusters import Cluster, correlated_clusters, dummy_sets
 from permimp.analysis.cost import cv_repeats
-from permimp.analysis.estimators import Recipe
 from permimp.analysis.evaluation import Problem
-from permimp.analysis.splits import Split, Splitter
-from permimp.analysis.thresholds import TINY_TARGET
 from permimp.data.dataset.records import Dataset
+from permimp.fitting.recipe import Recipe
+from permimp.fitting.splits import Split, Splitter
+from permimp.inference.thresholds import TINY_TARGET
 from permimp.messages import InputError, refuse
 from permimp.options import DEFAULT_SCORING, MODELS, Options, Scoring
 from permimp.results import GroupOrigin, SplitBy

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.analysis.cost import encoded_width, estimated_seconds
-from permimp.analysis.estimators import Recipe, settable_names
-from permimp.analysis.splits import Split
 from permimp.data.dataset.records import Dataset
+from permimp.fitting.recipe import Recipe, settable_names
+from permimp.fitting.splits import Split
 from permimp.messages import Message
 from permimp.messages.answers import Answer
 from permimp.options import Options, task_of

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import metrics
 
-from permimp.analysis.thresholds import ROUNDING, TRAIN_SCORE_ROWS
+from permimp.inference.thresholds import ROUNDING, TRAIN_SCORE_ROWS
 from permimp.options import Scoring, Task, is_error_scorer, task_of
 from permimp.results import METRICS
 

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from permimp.analysis import row_tables
 from permimp.analysis.checks import all_checks
-from permimp.analysis.estimators import hyperparameters
 from permimp.analysis.evaluation import Evaluation, Trial, evaluate_all
-from permimp.analysis.intervals import estimate, stability
 from permimp.analysis.plan import Plan, make_plan
-from permimp.analysis.ranking import best_first, competition_ranks
 from permimp.analysis.scores import chance_score, gain, prediction_metrics, rmse_reduction
-from permimp.analysis.thresholds import USUAL_TEST_SIZE
 from permimp.data.dataset.records import Dataset
+from permimp.fitting.recipe import hyperparameters
+from permimp.inference.intervals import estimate, stability
+from permimp.inference.ranking import best_first, competition_ranks
+from permimp.inference.thresholds import USUAL_TEST_SIZE
 from permimp.messages import Message
 from permimp.options import Options
 from permimp.progress import Progress, Stage, no_progress

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from permimp.analysis.thresholds import ALPHA
+from permimp.inference.thresholds import ALPHA
 from permimp.messages import Language, Message
 from permimp.options import is_error_scorer
 from permimp.results import Group, Results, Run, Stability

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 from pydantic import TypeAdapter
 
-from permimp.analysis.ranking import best_first
 from permimp.data.sources.workbooks import read_sheet, sheet_names
+from permimp.inference.ranking import best_first
 from permimp.messages import LANGUAGES, InputError, refuse
 from permimp.output import layout
 from permimp.output.cells import from_cell

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
-from permimp.analysis.estimators import SVR_SCALED
+from permimp.fitting.recipe import SVR_SCALED
 from permimp.options import Scalar, is_error_scorer
 from permimp.results import ColumnSummary, Reason, Results
 

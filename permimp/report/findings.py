@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from permimp.analysis.intervals import ahead_of, corrected_t
-from permimp.analysis.ranking import competition_ranks
-from permimp.analysis.thresholds import ALPHA, MODEST_SKILL, ROUNDING
+from permimp.inference.intervals import ahead_of, corrected_t
+from permimp.inference.ranking import competition_ranks
+from permimp.inference.thresholds import ALPHA, MODEST_SKILL, ROUNDING
 from permimp.options import is_error_scorer
 from permimp.report.numbers import settled
 from permimp.results import Check, Results, Run, Stability

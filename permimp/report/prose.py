@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from permimp.analysis import thresholds
-from permimp.analysis.thresholds import ALPHA
+from permimp.inference import thresholds
+from permimp.inference.thresholds import ALPHA
 from permimp.options import OPTIONS
 from permimp.report.design import describe
 from permimp.report.findings import find

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2.runtime import LoopContext
 from markupsafe import Markup
 
-from permimp.analysis.thresholds import ALPHA, ROUNDING
+from permimp.inference.thresholds import ALPHA, ROUNDING
 from permimp.messages import Message, say
 from permimp.options import is_error_scorer
 from permimp.report import numbers

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from permimp.analysis.thresholds import ROUNDING
+from permimp.inference.thresholds import ROUNDING
 from permimp.messages import Language, Message, say
 from permimp.output.figures import importance_title, leading_groups
 from permimp.results import Results, Run, Stability

@@ -12,8 +12,8 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from permimp.analysis.fitting import fit
-from permimp.analysis.ranking import best_first, competition_ranks
+from permimp.inference.ranking import best_first, competition_ranks
+from permimp.models.solvers import fit
 from permimp.progress import Cancelled
 from tests.reference import (
     CLASSIFICATION_SCORERS,

@@ -7,8 +7,8 @@ from sklearn import metrics, model_selection
 from sklearn.datasets import make_friedman1
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from permimp.analysis.intervals import corrected_t
 from permimp.analysis.scores import chance_score
+from permimp.inference.intervals import corrected_t
 from tests.reference import MODELS, assert_close, fit_and_shuffle
 from tests.samples import analyze, codes, make_frame
 

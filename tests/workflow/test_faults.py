@@ -82,7 +82,7 @@ def signalled(data, out, after, number, *flags):
     ("after", "name"),
     [
         ("permimp.data.load.load_table", "SIGINT"),
-        ("permimp.analysis.fitting.fit", "SIGINT"),
+        ("permimp.models.solvers.fit", "SIGINT"),
         ("permimp.output.repro.write_repro", "SIGINT"),
         ("permimp.output.repro.write_repro", "SIGTERM"),
     ],
@@ -99,7 +99,7 @@ def test_ctrl_c_says_so_and_changes_nothing(data, earlier, after, name):
 @posix_only
 def test_ctrl_c_does_not_wait_for_a_solver_that_cannot_be_interrupted(data):
     make_frame(rows=100_000).to_csv(data, index=False)
-    after = "permimp.analysis.fitting.wait"
+    after = "permimp.models.solvers.wait"
     ending = signalled(data, data.parent / "out", after, signal.SIGINT, "--model=svm")
     assert ending == ("Stopped. Nothing was written.\n", 130)
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import model_selection
 
-from permimp.analysis.thresholds import FEWEST_FOLDS, FOLDS
+from permimp.inference.thresholds import FEWEST_FOLDS, FOLDS
 from permimp.results import SplitBy
 
 

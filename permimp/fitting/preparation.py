@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.preprocessing import StandardScaler
 
-from permimp.analysis.splits import Split
+from permimp.fitting.splits import Split
 
 Floats = NDArray[np.float64]
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from permimp.analysis.ranking import competition_ranks
-from permimp.analysis.thresholds import ALPHA, ROUNDING
+from permimp.inference.ranking import competition_ranks
+from permimp.inference.thresholds import ALPHA, ROUNDING
 from permimp.results import Estimate, Stability
 
 Floats = NDArray[np.float64]
