@@ -8,7 +8,7 @@ from permimp.cli import main
 from permimp.messages.answers import flag
 from permimp.options import OPTIONS
 from permimp.output import names
-from permimp.output.reading import read_results
+from permimp.output.workbook.reading import read_results
 from tests.samples import ROOT, analyze, files_in, make_frame, python
 
 QUICK = ["--model", "linear", "--repeats", "5", "--cv-repeats", "0", "--lang", "en"]

@@ -56,7 +56,7 @@ def _run(call: Call, data: Path, base: Path = Path()) -> str:
 
 
 def _report(call: Call, workbook: Path) -> str:
-    from permimp.output.reading import holds_results
+    from permimp.output.workbook.reading import holds_results
     from permimp.workflow.digest import digest
     from permimp.workflow.saved import report_saved
 

@@ -19,7 +19,7 @@ from permimp.excel.signature import MAIN_OPTIONS
 from permimp.messages import InputError, Language, Message, refuse, say
 from permimp.messages.answers import as_formula_text, flag
 from permimp.options import OPTIONS, Options, parse_options
-from permimp.output import layout
+from permimp.output.workbook import layout
 from permimp.results import Results
 from permimp.workflow.questions import all_questions
 from permimp.workflow.run import analyze_table

@@ -1,0 +1,1 @@
+"""The files that a run writes: the workbook, figures, repro files and the Setup form."""

@@ -14,8 +14,8 @@ from permimp.data.records import Column, Table
 from permimp.messages import refuse, say
 from permimp.options import OPTIONS
 from permimp.output import names
-from permimp.output.cells import from_json, to_json
-from permimp.output.parameters import FORMAT_VERSION
+from permimp.output.workbook.cells import from_json, to_json
+from permimp.output.workbook.parameters import FORMAT_VERSION
 from permimp.resources import resource_folder
 from permimp.results import Results
 

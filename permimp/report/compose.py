@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import cast, get_args
 
 from permimp.messages import Language, say
-from permimp.output.figures import Picture
+from permimp.output.charts.figures import Picture
 from permimp.report.conventions import CONVENTIONS
 from permimp.report.document import (
     Block,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from permimp.options import Format
 from permimp.output import names
-from permimp.output.figures import Figures, Picture
+from permimp.output.charts.figures import Figures, Picture
 from permimp.report.appendix import appendix_tables
 from permimp.report.compose import Exhibits, compose
 from permimp.report.document import Document

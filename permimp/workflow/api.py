@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from permimp.data.load import load_table
 from permimp.data.records import Table
 from permimp.messages import LANGUAGES, InputError
-from permimp.output.layout import SHEETS
-from permimp.output.sheets import result_sheets
+from permimp.output.workbook.layout import SHEETS
+from permimp.output.workbook.sheets import result_sheets
 from permimp.results import Check, Results
 from permimp.workflow.digest import findings
 from permimp.workflow.outcome import Outcome

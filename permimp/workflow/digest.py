@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from permimp.inference.thresholds import ROUNDING
 from permimp.messages import Language, Message, say
-from permimp.output.figures import importance_title, leading_groups
+from permimp.output.charts.figures import importance_title, leading_groups
 from permimp.results import Results, Run, Stability
 from permimp.text_width import display_width
 from permimp.workflow.outcome import Outcome

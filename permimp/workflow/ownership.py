@@ -16,7 +16,8 @@ from zlib import error as InflateError
 from permimp.data.cells import cell_text
 from permimp.data.sources.workbooks import read_sheet, sheet_names
 from permimp.messages import InputError
-from permimp.output import layout, names
+from permimp.output import names
+from permimp.output.workbook import layout
 
 _SEAL = b"permimp-checksum"
 _COMMENT = b"\n<!-- %s %s -->\n"

@@ -12,9 +12,9 @@ from permimp.data.dataset.duplicates import find_duplicates
 from permimp.data.records import Table
 from permimp.messages import InputError, say
 from permimp.options import Options, parse_options
-from permimp.output.figures import draw_figures
+from permimp.output.charts.figures import draw_figures
 from permimp.output.repro import read_repro_input
-from permimp.output.workbook import write_workbook
+from permimp.output.workbook.writing import write_workbook
 from permimp.results import Results
 from permimp.workflow.console import readable_language, show
 from permimp.workflow.staging import Destination

@@ -12,9 +12,9 @@ from permimp.data.records import Table
 from permimp.messages import Message
 from permimp.options import FORMATS, Options
 from permimp.output import names
-from permimp.output.figures import Figures, draw_figures
+from permimp.output.charts.figures import Figures, draw_figures
 from permimp.output.repro import write_repro
-from permimp.output.workbook import writing_workbook
+from permimp.output.workbook.writing import writing_workbook
 from permimp.progress import Progress, no_progress
 from permimp.results import Results
 from permimp.workflow.outcome import Outcome

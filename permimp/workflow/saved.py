@@ -10,9 +10,9 @@ from permimp.messages import InputError, refuse
 from permimp.messages.answers import flag
 from permimp.options import FORMATS, PRESENTATION, parse_options
 from permimp.output import names
-from permimp.output.figures import draw_figures
-from permimp.output.reading import holds_results, read_results
-from permimp.output.workbook import write_workbook
+from permimp.output.charts.figures import draw_figures
+from permimp.output.workbook.reading import holds_results, read_results
+from permimp.output.workbook.writing import write_workbook
 from permimp.progress import Progress, no_progress
 from permimp.results import Results
 from permimp.workflow.outcome import Outcome

@@ -8,7 +8,7 @@ from scipy.spatial.distance import squareform
 from scipy.stats.contingency import association
 
 from permimp.analysis import clusters
-from permimp.output.figures import draw_figures
+from permimp.output.charts.figures import draw_figures
 from tests.samples import analyze
 
 RNG = np.random.default_rng(6)

@@ -6,8 +6,8 @@ import pytest
 from matplotlib import font_manager
 from PIL import Image
 
-from permimp.output.figures import draw_figures
-from permimp.output.fonts import choose_fonts
+from permimp.output.charts.figures import draw_figures
+from permimp.output.charts.fonts import choose_fonts
 from tests.samples import HOSTILE_NAMES, analyze, make_frame
 
 BAR = (92, 137, 186)

@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from permimp import InputError
-from permimp.output import reading
-from permimp.output.reading import holds_results, read_results
+from permimp.output.workbook import reading
+from permimp.output.workbook.reading import holds_results, read_results
 from permimp.workflow.saved import report_saved
 from tests.samples import analyze, make_frame
 

@@ -8,7 +8,7 @@ from PIL import Image
 from sklearn.datasets import load_diabetes
 
 import permimp
-from permimp.output.figures import MOST_FEATURES, Figures, Picture
+from permimp.output.charts.figures import MOST_FEATURES, Figures, Picture
 from permimp.report.document import Paragraph, plain
 from permimp.report.write import build_document
 

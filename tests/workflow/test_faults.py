@@ -15,7 +15,7 @@ import pytest
 from permimp import InputError
 from permimp.options import parse_options
 from permimp.output import names
-from permimp.output.reading import read_results
+from permimp.output.workbook.reading import read_results
 from permimp.progress import Cancelled
 from permimp.workflow import moving
 from permimp.workflow.run import run

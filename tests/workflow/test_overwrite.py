@@ -12,7 +12,8 @@ from rustpy_xlsxwriter import FastExcel
 
 from permimp import InputError
 from permimp.excel import commands
-from permimp.output import layout, names
+from permimp.output import names
+from permimp.output.workbook import layout
 from permimp.progress import no_progress
 from permimp.workflow.demo import run_demo
 from permimp.workflow.ownership import is_permimps

@@ -6,7 +6,7 @@ import pytest
 from permimp import InputError
 from permimp.data.sources.workbooks import read_sheet, sheet_names
 from permimp.output import names
-from permimp.output.reading import read_results
+from permimp.output.workbook.reading import read_results
 from permimp.workflow.saved import export, report_saved
 from tests.samples import analyze, files_in, make_frame
 

@@ -11,8 +11,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from permimp.output.figures import Chart, Picture
-from permimp.output.fonts import choose_fonts
+from permimp.output.charts.figures import Chart, Picture
+from permimp.output.charts.fonts import choose_fonts
 from permimp.text_width import display_width
 
 _DPI = 600

@@ -64,7 +64,7 @@ class Figures:
 
 
 def draw_figures(results: Results, *, vector: bool = True) -> Figures:
-    from permimp.output.drawing import draw
+    from permimp.output.charts.drawing import draw
 
     bars = [
         Mark(_label(results, row.feature), row.mean, row.mean - row.std, row.mean + row.std)

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from permimp.output.sheets import Sheet
+from permimp.output.workbook.sheets import Sheet
 from permimp.text_width import display_width
 
 NAVY, _GREY = "#27496D", "#9AA7B4"

@@ -13,9 +13,9 @@ from rustpy_xlsxwriter import FastExcel, Format
 
 from permimp.messages import Language, say
 from permimp.output import names
-from permimp.output.figures import Figures
-from permimp.output.sheets import Sheet, result_sheets
-from permimp.output.styling import NAVY, Look, SheetStyle, sheet_style
+from permimp.output.charts.figures import Figures
+from permimp.output.workbook.sheets import Sheet, result_sheets
+from permimp.output.workbook.styling import NAVY, Look, SheetStyle, sheet_style
 from permimp.progress import Cancelled
 from permimp.results import Results, Rows
 

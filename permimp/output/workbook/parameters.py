@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from permimp.messages import say
 from permimp.options import OPTIONS, Options, parse_hyperparameter
-from permimp.output.cells import from_cell, from_json, to_cell, to_json
+from permimp.output.workbook.cells import from_cell, from_json, to_cell, to_json
 from permimp.results import Estimate, Results, Run
 
 FORMAT_VERSION = 2

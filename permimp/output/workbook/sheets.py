@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from permimp.messages import Language, say
-from permimp.output import layout, names
-from permimp.output.cells import to_cell
-from permimp.output.layout import Layout
-from permimp.output.parameters import FORMAT_VERSION, parameter_rows
+from permimp.output import names
+from permimp.output.workbook import layout
+from permimp.output.workbook.cells import to_cell
+from permimp.output.workbook.layout import Layout
+from permimp.output.workbook.parameters import FORMAT_VERSION, parameter_rows
 from permimp.results import Results, Rows
 
 # A cell holds 32,767 UTF-16 units, and a character may take two.

@@ -12,11 +12,11 @@ from pydantic import TypeAdapter
 from permimp.data.sources.workbooks import read_sheet, sheet_names
 from permimp.inference.ranking import best_first
 from permimp.messages import LANGUAGES, InputError, refuse
-from permimp.output import layout
-from permimp.output.cells import from_cell
-from permimp.output.layout import Layout
 from permimp.output.names import SHEET_PREFIX
-from permimp.output.parameters import FORMAT_VERSION, read_parameters
+from permimp.output.workbook import layout
+from permimp.output.workbook.cells import from_cell
+from permimp.output.workbook.layout import Layout
+from permimp.output.workbook.parameters import FORMAT_VERSION, read_parameters
 from permimp.results import (
     METRICS,
     Check,

@@ -1,0 +1,1 @@
+"""Draws the records of `permimp.charts`. The only user of matplotlib."""
