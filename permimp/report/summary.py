@@ -1,9 +1,9 @@
 """The results in one paragraph, for a cell or a notebook."""
 
-from permimp.report.conventions import CONVENTIONS
-from permimp.report.document import plain
-from permimp.report.inlines import InlineReader
-from permimp.report.prose import Prose
+from permimp.report.content.prose import Prose
+from permimp.report.document.blocks import plain
+from permimp.report.document.conventions import CONVENTIONS
+from permimp.report.document.inlines import InlineReader
 from permimp.results import Results
 
 

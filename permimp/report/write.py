@@ -6,13 +6,13 @@ from pathlib import Path
 from permimp.options import Format
 from permimp.output import names
 from permimp.output.charts.figures import Figures, Picture
-from permimp.report.appendix import appendix_tables
-from permimp.report.compose import Exhibits, compose
-from permimp.report.document import Document
-from permimp.report.html import render_html
-from permimp.report.markdown import render_markdown
-from permimp.report.prose import Prose
-from permimp.report.tables import BodyTables
+from permimp.report.content.appendix import appendix_tables
+from permimp.report.content.prose import Prose
+from permimp.report.content.tables import BodyTables
+from permimp.report.document.blocks import Document
+from permimp.report.document.compose import Exhibits, compose
+from permimp.report.render.html import render_html
+from permimp.report.render.markdown import render_markdown
 from permimp.results import Results
 
 _STEMS = {"bars": names.FIGURE, "intervals": names.INTERVALS_FIGURE}
@@ -72,7 +72,7 @@ def _file_names() -> dict[str, str]:
 def _renderer(extension: Format) -> Callable[[Document, Path | None], bytes]:
     if extension == "docx":
         # python-docx takes a tenth of a second to import.
-        from permimp.report.word import render_word
+        from permimp.report.render.word import render_word
 
         return render_word
     return render_html if extension == "html" else render_markdown

@@ -6,7 +6,7 @@ import pytest
 from sklearn.model_selection import train_test_split
 
 import permimp
-from permimp.report.findings import find
+from permimp.analysis.conclusions.findings import find
 from tests.reference import assert_close, fit_and_shuffle
 from tests.samples import analyze, codes, make_frame
 

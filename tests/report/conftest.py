@@ -9,7 +9,7 @@ from sklearn.datasets import load_diabetes
 
 import permimp
 from permimp.output.charts.figures import MOST_FEATURES, Figures, Picture
-from permimp.report.document import Paragraph, plain
+from permimp.report.document.blocks import Paragraph, plain
 from permimp.report.write import build_document
 
 HOSTILE = [

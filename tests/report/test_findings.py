@@ -3,7 +3,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from permimp.report.findings import find
+from permimp.analysis.conclusions.findings import find
 from permimp.results import Check
 from tests.report.conftest import analyse, signal
 

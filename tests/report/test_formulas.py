@@ -1,7 +1,7 @@
 import pytest
 from lxml import etree
 
-from permimp.report.formulas import parse_formula
+from permimp.report.document.formulas import parse_formula
 
 
 def in_word(latex):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from permimp.report.numbers import Scale, bounded, decimals_for, exact, p_value
+from permimp.report.content.numbers import Scale, bounded, decimals_for, exact, p_value
 
 
 @pytest.mark.parametrize(

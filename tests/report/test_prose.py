@@ -10,7 +10,15 @@ import pytest
 
 import permimp.messages
 from permimp.options import MODELS, Scoring, task_of
-from permimp.report.document import Equation, Figure, Heading, Label, Paragraph, TableBlock, plain
+from permimp.report.document.blocks import (
+    Equation,
+    Figure,
+    Heading,
+    Label,
+    Paragraph,
+    TableBlock,
+    plain,
+)
 from permimp.report.summary import summary_paragraph
 from permimp.report.write import build_document
 from permimp.results import Check, Rows

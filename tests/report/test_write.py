@@ -125,6 +125,6 @@ def test_users_text_stays_text_in_every_format(hostile, lang, tmp_path):
 
 
 def test_the_report_needs_neither_scikit_learn_nor_pandas():
-    code = "import sys, permimp.report.write, permimp.report.word, permimp.report.summary;"
+    code = "import sys, permimp.report.write, permimp.report.render.word, permimp.report.summary;"
     code += "sys.exit(bool({'sklearn', 'pandas', 'numba'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

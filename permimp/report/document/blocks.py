@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from permimp.messages import Language
-from permimp.report.formulas import Formula
+from permimp.report.document.formulas import Formula
 
 Mark = Literal["i", "b", "sub", "sup", "code"]
 # flush: goes on after an equation. source: an entry of the references.

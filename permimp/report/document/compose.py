@@ -7,8 +7,8 @@ from typing import cast, get_args
 
 from permimp.messages import Language, say
 from permimp.output.charts.figures import Picture
-from permimp.report.conventions import CONVENTIONS
-from permimp.report.document import (
+from permimp.report.content.tables import Cells
+from permimp.report.document.blocks import (
     Block,
     Document,
     Equation,
@@ -21,9 +21,9 @@ from permimp.report.document import (
     TableBlock,
     TableColumn,
 )
-from permimp.report.inlines import InlineReader, read_formula
-from permimp.report.markup import Element, parse_markup
-from permimp.report.tables import Cells
+from permimp.report.document.conventions import CONVENTIONS
+from permimp.report.document.inlines import InlineReader, read_formula
+from permimp.report.document.markup import Element, parse_markup
 
 _NUMBERED = ("table", "figure", "equation")
 

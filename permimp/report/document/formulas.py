@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from xml.etree.ElementTree import Element, tostring
 
-from permimp.report.omml import ACCENTS, to_omml
+from permimp.report.document.omml import ACCENTS, to_omml
 
 _PLAIN_MATHRM = re.compile(r"\\mathrm\s*\{([^{}\\^_]+)\}")
 _CHARACTER_CODE = re.compile(r"&#x([0-9A-Fa-f]{4,5});")

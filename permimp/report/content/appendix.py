@@ -7,10 +7,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from permimp.report.document import printable
-from permimp.report.numbers import Scale, decimals_for, decimals_in
-from permimp.report.tables import NOTHING, Cells
-from permimp.report.wording import Wording
+from permimp.report.content.numbers import Scale, decimals_for, decimals_in
+from permimp.report.content.tables import NOTHING, Cells
+from permimp.report.content.wording import Wording
+from permimp.report.document.blocks import printable
 from permimp.results import Results, Rows
 
 _ROWS = 5

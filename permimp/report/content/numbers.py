@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from permimp.messages import Language
-from permimp.report.conventions import CONVENTIONS
+from permimp.report.document.conventions import CONVENTIONS
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ANY_LENGTH = Context(prec=700, rounding=ROUND_HALF_UP)

@@ -11,7 +11,6 @@ from permimp.inference.intervals import ahead_of, corrected_t
 from permimp.inference.ranking import competition_ranks
 from permimp.inference.thresholds import ALPHA, MODEST_SKILL, ROUNDING
 from permimp.options import is_error_scorer
-from permimp.report.numbers import settled
 from permimp.results import Check, Results, Run, Stability
 
 # arithmetic: features or rows give the target away. chance: the model is not shown to beat chance.
@@ -279,7 +278,7 @@ def _out_of_bounds(run: Run) -> bool:
     if run.cv_score is None:
         return False
     below = run.cv_score.low < 0 and run.scoring != "r2"
-    return below or (settled(run.cv_score.high) > 1 and not is_error_scorer(run.scoring))
+    return below or (run.cv_score.high > 1 + ROUNDING and not is_error_scorer(run.scoring))
 
 
 def _skill(run: Run, score: float, chance: float) -> float:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from permimp.analysis.conclusions.findings import Findings, Standing
 from permimp.messages import say
-from permimp.report.design import Design
-from permimp.report.document import printable
-from permimp.report.findings import Findings, Standing
-from permimp.report.numbers import Scale, decimals_for, percent
-from permimp.report.wording import Wording
+from permimp.report.content.design import Design
+from permimp.report.content.numbers import Scale, decimals_for, percent
+from permimp.report.content.wording import Wording
+from permimp.report.document.blocks import printable
 from permimp.results import ColumnSummary, Importance, Results
 
 # Beyond so many features, the body shows as many as the figures do, and the appendix has all.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
-from permimp.report.document import Document, Inline, Label, Span, plain
+from permimp.report.document.blocks import Document, Inline, Label, Span, plain
 from permimp.report.templating import Templates
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import cast, get_args
 
-from permimp.report.conventions import Conventions
-from permimp.report.document import Inline, Label, Mark, Span, Text, plain, printable
-from permimp.report.formulas import Formula, parse_formula
-from permimp.report.markup import Element
+from permimp.report.document.blocks import Inline, Label, Mark, Span, Text, plain, printable
+from permimp.report.document.conventions import Conventions
+from permimp.report.document.formulas import Formula, parse_formula
+from permimp.report.document.markup import Element
 
 # Not \s, which would take in no-break spaces.
 _WHITE_SPACE = re.compile(r"[ \t\r\n]+")

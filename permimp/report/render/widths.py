@@ -2,7 +2,7 @@
 
 import re
 
-from permimp.report.document import TableBlock, plain
+from permimp.report.document.blocks import TableBlock, plain
 
 # In ems.
 _PADDING = 1.2

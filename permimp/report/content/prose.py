@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from permimp.analysis.conclusions.findings import find
 from permimp.inference import thresholds
 from permimp.inference.thresholds import ALPHA
 from permimp.options import OPTIONS
-from permimp.report.design import describe
-from permimp.report.findings import find
-from permimp.report.markup import Element, parse_markup
+from permimp.report.content.design import describe
+from permimp.report.content.wording import Wording
+from permimp.report.document.markup import Element, parse_markup
 from permimp.report.templating import Templates
-from permimp.report.wording import Wording
 from permimp.results import Results
 
 

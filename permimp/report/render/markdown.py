@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from permimp.report.document import Document, Inline, Label, Span, Text, plain
+from permimp.report.document.blocks import Document, Inline, Label, Span, Text, plain
 from permimp.report.templating import Templates
 
 _SPECIAL = re.compile(

@@ -7,13 +7,13 @@ from typing import Any
 from jinja2.runtime import LoopContext
 from markupsafe import Markup
 
+from permimp.analysis.conclusions.findings import Findings
 from permimp.inference.thresholds import ALPHA, ROUNDING
 from permimp.messages import Message, say
 from permimp.options import is_error_scorer
 from permimp.report import numbers
-from permimp.report.document import printable
-from permimp.report.findings import Findings
-from permimp.report.numbers import Scale, decimals_for
+from permimp.report.content.numbers import Scale, decimals_for
+from permimp.report.document.blocks import printable
 from permimp.results import ColumnSummary, Results
 
 _SCORE_DECIMALS = 3

@@ -14,9 +14,18 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Inches
 from markupsafe import Markup, escape
 
-from permimp.report.document import Document, Figure, Inline, Label, Paragraph, Span, Text, plain
+from permimp.report.document.blocks import (
+    Document,
+    Figure,
+    Inline,
+    Label,
+    Paragraph,
+    Span,
+    Text,
+    plain,
+)
+from permimp.report.render.widths import column_widths
 from permimp.report.templating import Templates, fault
-from permimp.report.widths import column_widths
 
 _MARKS = {
     "code": '<w:rStyle w:val="Code"/>',

@@ -1,0 +1,1 @@
+"""What the numbers allow a report to conclude."""
