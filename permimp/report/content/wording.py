@@ -11,7 +11,7 @@ from permimp.analysis.conclusions.findings import Findings
 from permimp.inference.thresholds import ALPHA, ROUNDING
 from permimp.messages import Message, say
 from permimp.options import is_error_scorer
-from permimp.report import numbers
+from permimp.report.content import numbers
 from permimp.report.content.numbers import Scale, decimals_for
 from permimp.report.document.blocks import printable
 from permimp.results import ColumnSummary, Results
