@@ -11,24 +11,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from permimp.messages import LANGUAGES, InputError, Language, Message, system_language
 from permimp.messages.answers import flag
+from permimp.models import FAMILIES
+from permimp.scorers import SCORERS
+from permimp.task import Task
 
-Task = Literal["classification", "regression"]
-Model = Literal["random_forest", "gboost", "svm", "knn", "linear"]
-Scoring = Literal[
-    "accuracy",
-    "f1_macro",
-    "f1_weighted",
-    "roc_auc_ovr",
-    "neg_root_mean_squared_error",
-    "neg_mean_absolute_error",
-    "r2",
-]
+if TYPE_CHECKING:
+    # A type checker cannot follow the registries.
+    Model = str
+    Scoring = str
+else:
+    Model, Scoring = Literal[*FAMILIES], Literal[*SCORERS]
 Missing = Literal["refuse", "drop", "impute", "zero"]
 Hidden = Literal["use", "skip"]
 BelowLimit = Literal["zero", "half"]
@@ -36,17 +34,7 @@ Decimal = Literal["point", "comma"]
 Format = Literal["html", "md", "docx"]
 ResultsIn = Literal["new_workbook", "this_workbook"]
 
-MODELS: tuple[Model, ...] = get_args(Model)
 FORMATS: tuple[Format, ...] = get_args(Format)
-DEFAULT_SCORING: dict[Task, Scoring] = {"classification": "roc_auc_ovr", "regression": "r2"}
-
-
-def is_error_scorer(scoring: Scoring) -> bool:
-    return scoring.startswith("neg_")
-
-
-def task_of(scoring: Scoring) -> Task:
-    return "regression" if scoring == "r2" or is_error_scorer(scoring) else "classification"
 
 
 @dataclass(frozen=True)
@@ -244,11 +232,11 @@ def _expected(name: str) -> Message:
 
 def _conflicts(options: Options) -> list[Message]:
     problems = []
-    if options.task and options.scoring and task_of(options.scoring) != options.task:
+    if options.task and options.scoring and SCORERS[options.scoring].task != options.task:
         facts = {
             "scoring": options.scoring,
             "task": Message(f"common.task.{options.task}"),
-            "choices": [name for name in get_args(Scoring) if task_of(name) == options.task],
+            "choices": [it.name for it in SCORERS.values() if it.task == options.task],
         }
         problems.append(Message("options.scorer_of_other_task", facts))
     if options.subject and options.time:

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from permimp.analysis.giveaways import giveaways
 from permimp.analysis.oversampling import interpolated_classes
 from permimp.analysis.plan import Plan
-from permimp.analysis.scores import chance_score, gain
 from permimp.data.dataset.records import Dataset, Variable
 from permimp.fitting.splits import Split
 from permimp.inference import thresholds
 from permimp.results import Check, CheckCode, Folds, Run, gravest_first
+from permimp.scorers.r2 import R2
 
 
 def all_checks(
@@ -43,11 +43,11 @@ def _sample(dataset: Dataset, plan: Plan) -> Iterator[Check]:
         yield Check("small_sample", "test", facts={"rows": len(test)})
     if labels is None:
         return
-    tested = np.bincount(plan.problem.y[test])
+    tested = np.bincount(plan.observations.y[test])
     if tested.min() < thresholds.SMALL_CLASS_ROWS:
         rarest = {"label": labels[tested.argmin()], "rows": int(tested.min())}
         yield Check("small_sample", "class", (dataset.target.name,), rarest)
-    counts = np.bincount(plan.problem.y)
+    counts = np.bincount(plan.observations.y)
     if counts.min() * thresholds.IMBALANCE_RATIO < counts.max():
         extremes = {
             "smallest": labels[counts.argmin()],
@@ -88,15 +88,17 @@ def _chance(run: Run, plan: Plan, folds: Folds | None) -> Iterator[Check]:
         lead = run.cv_lead.mean if run.cv_lead.p is None else run.cv_lead.low
     else:
         facts, kind = {"score": run.baseline_score, "chance": run.chance_score}, "score"
-        lead = gain(run.scoring, run.baseline_score, run.chance_score)
+        lead = run.scorer.gain(run.baseline_score, run.chance_score)
     if lead > 0:
         yield from _drift(run, plan, folds)
         return
     yield Check("no_better_than_chance", kind, facts=facts)
     # Where nine rows in ten are of one class, a training accuracy of 0.9 is no fit at all.
-    y_train = plan.problem.y[plan.hold_out.train]
-    floor = chance_score(run.scoring, y_train, y_train) if run.task == "classification" else 0
-    if run.train_score >= max(thresholds.OVERFIT_SCORE, (1 + floor) / 2):
+    y_train = plan.observations.y[plan.hold_out.train]
+    scorer = run.scorer if run.task == "classification" else R2
+    skill = scorer.skill(run.train_score, scorer.chance(y_train, y_train))
+    # An error has no scale of its own, so its skill stands in for the score.
+    if skill >= 0.5 and (skill if scorer.is_error else run.train_score) >= thresholds.OVERFIT_SCORE:
         yield Check("overfit", "train", facts={"train_score": run.train_score})
 
 
@@ -110,12 +112,12 @@ def _drift(run: Run, plan: Plan, folds: Folds | None) -> Iterator[Check]:
         return
 
     def own_level(split: Split) -> float:
-        return chance_score(run.scoring, *[plan.problem.y[split.test]] * 2)
+        return run.scorer.chance(*[plan.observations.y[split.test]] * 2)
 
     level = own_level(plan.hold_out)
-    if gain(run.scoring, run.baseline_score, level) > 0:
+    if run.scorer.gain(run.baseline_score, level) > 0:
         return
     levels = np.array([[own_level(split) for split in part] for part in plan.folds])
-    if folds is None or np.sum(gain(run.scoring, folds.score, levels) > 0) < 2:
+    if folds is None or np.sum(run.scorer.gain(folds.score, levels) > 0) < 2:
         facts = {"score": run.baseline_score, "chance": level}
         yield Check("no_better_than_chance", "drift", facts=facts)

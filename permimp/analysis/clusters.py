@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from permimp.data.dataset.association import Codes, Floats, centred_ranks, codes_of
 from permimp.data.dataset.records import Variable
-from permimp.inference.thresholds import CLUSTER_DISTANCE, ROUNDING
+from permimp.inference.thresholds import CLUSTER_DISTANCE
+from permimp.rounding import ROUNDING
 
 # The strengths of so many pairs are held at once, so that memory grows with the table only.
 _PAIRS_PER_BLOCK = 1_000_000

@@ -1,10 +1,12 @@
 """A rough forecast of a run's time, good to a factor of about three."""
 
-import math
-
 from permimp.data.dataset.records import Dataset
 from permimp.inference.thresholds import CV_REPEATS_BY_ROWS, FOLDS
-from permimp.options import DEFAULT_SCORING, MODELS, Model, Options
+from permimp.methods import METHODS
+from permimp.models import FAMILIES
+from permimp.models.family import FitSize
+from permimp.options import Model, Options
+from permimp.scorers import DEFAULT_SCORERS, SCORERS
 
 
 def cv_repeats(dataset: Dataset, options: Options) -> int:
@@ -22,32 +24,22 @@ def encoded_width(dataset: Dataset) -> int:
 
 def estimated_seconds(dataset: Dataset, options: Options) -> float:
     """Processor seconds for all fits and shuffles, on one core of a current desktop."""
-    models = MODELS if options.compare else (options.model,)
-    splits = 1 + FOLDS * cv_repeats(dataset, options)
-    return splits * sum(_one_split(model, dataset, options) for model in models)
+    models = FAMILIES if options.compare else (options.model,)
+    one_split = {model: _one_split(model, dataset, options) for model in models}
+    further = (it.seconds(dataset, options, one_split[options.model]) for it in METHODS.values())
+    return (1 + FOLDS * cv_repeats(dataset, options)) * (sum(one_split.values()) + sum(further))
 
 
 def _one_split(model: Model, dataset: Dataset, options: Options) -> float:
-    test = options.test_size * len(dataset.rows)
-    train, width = len(dataset.rows) - test, encoded_width(dataset)
-    classes = len(dataset.target.levels or ())
-    shuffled = test * len(dataset.features) * options.repeats
-    sorting = train * math.log2(train + 2)
-    asked = options.param.get("n_estimators") if model == options.model else None
-    trees = asked if isinstance(asked, int) else 100
-    if model == "random_forest":
-        tried = math.sqrt(width) if classes else width
-        return trees * (1e-3 + 2.2e-8 * sorting * tried + 2e-9 * shuffled)
-    if model == "gboost":
-        per_class = classes if classes > 2 else 1
-        return trees * per_class * (5e-4 + 1.5e-8 * sorting * width + 3e-10 * shuffled)
-    if model == "svm":
-        calibration = (
-            4 if (options.scoring or DEFAULT_SCORING[dataset.task]) == "roc_auc_ovr" else 1
-        )
-        # Beyond some 20,000 rows the kernel's cache no longer holds what the solver asks for.
-        pairs = train**2 * (2 if train > 20_000 else 1)
-        return calibration * pairs * (2e-8 + 1e-9 * width) + 2e-10 * test * train * width
-    if model == "knn":
-        return 1e-9 * test * train * width + 1e-7 * shuffled
-    return max(1, classes) * (1e-7 * train * width + 5e-9 * shuffled)
+    family, test = FAMILIES[model], options.test_size * len(dataset.rows)
+    scorer = SCORERS[options.scoring] if options.scoring else DEFAULT_SCORERS[dataset.task]
+    size = FitSize(
+        train=len(dataset.rows) - test,
+        test=test,
+        width=encoded_width(dataset),
+        classes=len(dataset.target.levels or ()),
+        shuffled=test * len(dataset.features) * options.repeats,
+        params=options.param if model == options.model else {},
+        is_calibrated=scorer.response == "probability" and not family.gives_probabilities,
+    )
+    return family.seconds(size)

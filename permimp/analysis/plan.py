@@ -12,28 +12,25 @@ from numpy.typing import NDArray
 from permimp.analysis import refusals
 from permimp.analysis.clusters import Cluster, correlated_clusters, dummy_sets
 from permimp.analysis.cost import cv_repeats
-from permimp.analysis.evaluation import Problem
 from permimp.data.dataset.records import Dataset
+from permimp.fitting.preparation import Observations
 from permimp.fitting.recipe import Recipe
 from permimp.fitting.splits import Split, Splitter
 from permimp.inference.thresholds import TINY_TARGET
 from permimp.messages import InputError, refuse
-from permimp.options import DEFAULT_SCORING, MODELS, Options, Scoring
-from permimp.results import GroupOrigin, SplitBy
+from permimp.methods.permutation import FeatureSet
+from permimp.models import FAMILIES
+from permimp.options import Options, Scoring
+from permimp.results import SplitBy
+from permimp.scorers import DEFAULT_SCORERS
 
 # What a sheet has room for, after the first four columns of Folds.
 _MOST_FOLD_COLUMNS = 16_380
 
 
 @dataclass(frozen=True)
-class FeatureSet:
-    members: tuple[int, ...]
-    origin: GroupOrigin
-
-
-@dataclass(frozen=True)
 class Plan:
-    problem: Problem
+    observations: Observations
     # The chosen model first.
     recipes: list[Recipe]
     hold_out: Split
@@ -58,7 +55,7 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
     if keys := dataset.subject or dataset.time:
         splitter = replace(splitter, by="time" if dataset.time else "subject", keys=keys.values)
 
-    scoring = options.scoring or DEFAULT_SCORING[dataset.task]
+    scoring = options.scoring or DEFAULT_SCORERS[dataset.task].name
     recipes = _recipes(options, scoring)
     problems = list(refusals.setting_problems(dataset, options, recipes))
     try:
@@ -81,18 +78,17 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
         skipped = "small"
 
     categorical = [feature.levels is not None for feature in dataset.features]
-    has_trees = any(recipe.splits_on_variance for recipe in recipes)
-    scale = target_scale or (_target_scale(y) if has_trees else 1.0)
+    is_scaled = any(recipe.needs_sizeable_target for recipe in recipes)
+    scale = target_scale or (_target_scale(y) if is_scaled else 1.0)
     X = np.array(columns).T
-    problem = Problem(X, y, categorical, options.normalize, options.repeats, scale)
-    clusters = correlated_clusters(problem.X, categorical)
+    clusters = correlated_clusters(X, categorical)
     groups = _groups(dataset, clusters)
     if folds and len(columns) + len(groups) > _MOST_FOLD_COLUMNS:
         raise refuse(
             "analysis.too_wide", count=len(columns) + len(groups), limit=_MOST_FOLD_COLUMNS
         )
     return Plan(
-        problem=problem,
+        observations=Observations(X, y, categorical, options.normalize, scale),
         recipes=recipes,
         hold_out=hold_out,
         split_by=splitter.by,
@@ -112,7 +108,7 @@ def _target_scale(y: NDArray[Any]) -> float:
 
 def _recipes(options: Options, scoring: Scoring) -> list[Recipe]:
     chosen = Recipe(options.model, scoring, options.seed, options.param)
-    others = [model for model in MODELS if options.compare and model != options.model]
+    others = [model for model in FAMILIES if options.compare and model != options.model]
     return [chosen, *(replace(chosen, model=model, params={}) for model in others)]
 
 

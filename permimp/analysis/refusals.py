@@ -14,11 +14,8 @@ from permimp.fitting.recipe import Recipe, settable_names
 from permimp.fitting.splits import Split
 from permimp.messages import Message
 from permimp.messages.answers import Answer
-from permimp.options import Options, task_of
+from permimp.options import Options
 
-_LARGEST_FOR_TREES = float(np.finfo(np.float32).max)
-# Sums of squares of anything larger overflow.
-_LARGEST = 1e100
 _MOST_ENCODED_CELLS = 250_000_000
 _LONGEST_SECONDS = 10 * 60
 
@@ -27,8 +24,7 @@ def setting_problems(
     dataset: Dataset, options: Options, recipes: Sequence[Recipe]
 ) -> Iterator[Message]:
     yield from _param_problems(recipes[0])
-    trees = any(recipe.model in ("random_forest", "gboost") for recipe in recipes)
-    limit = _LARGEST_FOR_TREES if trees else _LARGEST
+    limit = min(recipe.family.largest_value for recipe in recipes)
     for variable in (*dataset.features, dataset.target):
         if len(huge := np.flatnonzero(np.abs(variable.values) > limit)):
             facts = {"column": variable.name, "row": int(dataset.rows[huge[0]]), "limit": limit}
@@ -38,9 +34,11 @@ def setting_problems(
         yield Message("analysis.too_many_levels", {"rows": rows, "columns": width})
     seconds = estimated_seconds(dataset, options)
     if seconds > _LONGEST_SECONDS and not options.allow_slow:
-        model = "compare" if options.compare else options.model
+        quicker = f"models.{options.model}.quicker"
+        if options.compare:
+            quicker = "analysis.quicker_than_compare"
         facts = {"minutes": round(seconds / 60), "rows": rows, "features": len(dataset.features)}
-        advice = {"advice": Message(f"analysis.quicker.{model}")}
+        advice = {"advice": Message(quicker)}
         yield Message("analysis.slow", facts | advice, answers=({"allow_slow": True},))
 
 
@@ -88,7 +86,7 @@ def hold_out_problems(
             yield _missing_classes(dataset, options, y, np.flatnonzero(lacking))
     elif not _is_target_varied(recipes[0], train, test):
         yield Message("analysis.constant_part", {"target": dataset.target.name})
-    if (neighbours := _neighbours(recipes)) > len(train):
+    if (neighbours := _fewest_rows(recipes)) > len(train):
         yield Message("analysis.neighbours", {"neighbours": neighbours, "rows": len(train)})
 
 
@@ -99,33 +97,27 @@ def has_auc(recipes: Sequence[Recipe], y: NDArray[Any], split: Split) -> bool:
 
 def is_sound_fold(recipes: Sequence[Recipe], y: NDArray[Any], split: Split) -> bool:
     """Whether every model can be fitted on this fold, and its score is defined."""
-    train, test, scoring = y[split.train], y[split.test], recipes[0].scoring
-    if len(test) < 2 or len(train) < max(2, _neighbours(recipes)):
+    train, test, scorer = y[split.train], y[split.test], recipes[0].scorer
+    if len(test) < 2 or len(train) < max(2, _fewest_rows(recipes)):
         return False
-    if task_of(scoring) == "regression":
+    if scorer.task == "regression":
         return _is_target_varied(recipes[0], train, test)
-    if scoring in ("accuracy", "f1_weighted"):
+    if not scorer.needs_varied_target:
         return bool(np.ptp(train))
-    # These two average over all classes, so each must be there to be scored.
     trained, tested = (np.bincount(part, minlength=y.max() + 1) for part in (train, test))
     return bool(tested.all() and trained.min() >= _fewest_per_class(recipes))
 
 
 def _is_target_varied(recipe: Recipe, train: NDArray[Any], test: NDArray[Any]) -> bool:
-    return bool(np.ptp(train) and (recipe.scoring != "r2" or np.ptp(test)))
+    return bool(np.ptp(train) and (np.ptp(test) or not recipe.scorer.needs_varied_target))
 
 
 def _fewest_per_class(recipes: Sequence[Recipe]) -> int:
     return 2 if any(recipe.calibrated for recipe in recipes) else 1
 
 
-def _neighbours(recipes: Sequence[Recipe]) -> int:
-    counts = (
-        recipe.params.get("n_neighbors", recipe.default_estimator().n_neighbors)
-        for recipe in recipes
-        if recipe.model == "knn"
-    )
-    return max((count for count in counts if isinstance(count, int)), default=0)
+def _fewest_rows(recipes: Sequence[Recipe]) -> int:
+    return max(recipe.fewest_rows() for recipe in recipes)
 
 
 def _missing_classes(

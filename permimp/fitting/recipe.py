@@ -1,25 +1,16 @@
-"""The five model families, as scikit-learn estimators."""
+"""A family, a scorer and the user's hyperparameters, as a scikit-learn estimator."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.options import Model, Scalar, Scoring, task_of
+from permimp.models import FAMILIES, ModelFamily
+from permimp.options import Model, Scalar, Scoring
+from permimp.scorers import SCORERS, Scorer
 
-# Each family's module, classifier and regressor. Only the one in use is imported.
-_CLASSES: dict[Model, tuple[str, str, str]] = {
-    "random_forest": ("ensemble", "RandomForestClassifier", "RandomForestRegressor"),
-    "gboost": ("ensemble", "GradientBoostingClassifier", "GradientBoostingRegressor"),
-    "svm": ("svm", "SVC", "SVR"),
-    "knn": ("neighbors", "KNeighborsClassifier", "KNeighborsRegressor"),
-    "linear": ("linear_model", "LogisticRegression", "Ridge"),
-}
-# SVR's own defaults suit a target of unit scale; these multiply the target's standard deviation.
-SVR_SCALED = {"C": 1.0, "epsilon": 0.1, "tol": 0.001}
 _CALIBRATION_FOLDS = 5
 # Set by other options, or of no effect on the model.
 _NOT_HYPERPARAMETERS = {"random_state", "n_jobs", "verbose", "warm_start", "probability", "copy_X"}
@@ -35,29 +26,33 @@ class Recipe:
     params: Mapping[str, Scalar]
 
     @property
-    def calibrated(self) -> bool:
-        return self.model == "svm" and self.scoring == "roc_auc_ovr"
+    def family(self) -> ModelFamily:
+        return FAMILIES[self.model]
 
     @property
-    def splits_on_variance(self) -> bool:
-        return self.model in ("random_forest", "gboost") and task_of(self.scoring) == "regression"
+    def scorer(self) -> Scorer:
+        return SCORERS[self.scoring]
+
+    @property
+    def calibrated(self) -> bool:
+        return self.scorer.response == "probability" and not self.family.gives_probabilities
+
+    @property
+    def needs_sizeable_target(self) -> bool:
+        return self.family.needs_sizeable_target and self.scorer.task == "regression"
 
     def default_estimator(self) -> Any:
-        module, classifier, regressor = _CLASSES[self.model]
-        name = classifier if task_of(self.scoring) == "classification" else regressor
-        return getattr(import_module(f"sklearn.{module}"), name)()
+        return self.family.build(self.scorer.task, self.seed)
 
     def estimator(self, y_train: NDArray[Any]) -> Any:
+        factors = self.family.scaled_params if self.scorer.task == "regression" else {}
+        scaled = {name: factor * float(np.std(y_train)) for name, factor in factors.items()}
+        return self.default_estimator().set_params(**scaled | dict(self.params))
+
+    def fewest_rows(self) -> int:
         estimator = self.default_estimator()
-        settings: dict[str, Any] = {}
-        if "random_state" in estimator.get_params():
-            settings["random_state"] = self.seed
-        if type(estimator).__name__ == "LogisticRegression":
-            settings["max_iter"] = 5000
-        if type(estimator).__name__ == "SVR":
-            spread = float(np.std(y_train))
-            settings |= {name: factor * spread for name, factor in SVR_SCALED.items()}
-        return estimator.set_params(**settings | dict(self.params))
+        known = {name: it for name, it in self.params.items() if name in settable_names(estimator)}
+        return self.family.fewest_rows(estimator.set_params(**known))
 
     def calibration_folds(self, y_train: NDArray[Any]) -> int | None:
         if not self.calibrated:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import model_selection
 
 from permimp.inference.thresholds import FEWEST_FOLDS, FOLDS
 from permimp.results import SplitBy
@@ -31,10 +30,12 @@ class Splitter:
 
     def hold_out(self, test_size: float) -> Split:
         """Raises ValueError where scikit-learn finds too few rows or subjects."""
+        from sklearn.model_selection import train_test_split
+
         if self.keys is None:
             rows, classes = np.arange(len(self.y)), self.y if self.stratified else None
             return Split(
-                *model_selection.train_test_split(
+                *train_test_split(
                     rows, test_size=test_size, random_state=self.seed, stratify=classes
                 )
             )
@@ -58,8 +59,10 @@ class Splitter:
             kind = "RepeatedStratifiedKFold" if self.stratified else "RepeatedKFold"
             return self._split(kind, n_splits=count, n_repeats=repetitions, random_state=self.seed)
         if self.by == "time":
+            from sklearn.model_selection import TimeSeriesSplit
+
             times = np.unique(self.keys)
-            forward = model_selection.TimeSeriesSplit(count).split(times)
+            forward = TimeSeriesSplit(count).split(times)
             return [_period(self.keys, times[test[0]], times[test[-1]]) for _, test in forward]
         seeds = range(self.seed, self.seed + repetitions)
         return [split for seed in seeds for split in self._grouped(count, seed)]
@@ -69,6 +72,8 @@ class Splitter:
         return self._split(kind, n_splits=count, shuffle=True, random_state=seed)
 
     def _split(self, kind: str, **settings: Any) -> list[Split]:
+        from sklearn import model_selection
+
         with warnings.catch_warnings():
             # A class with fewer rows than folds: the caller judges each fold itself.
             warnings.simplefilter("ignore", UserWarning)

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from permimp.inference.ranking import competition_ranks
-from permimp.inference.thresholds import ALPHA, ROUNDING
+from permimp.inference.thresholds import ALPHA
 from permimp.results import Estimate, Stability
+from permimp.rounding import ROUNDING
 
 Floats = NDArray[np.float64]
 

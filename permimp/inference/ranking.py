@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.inference.thresholds import ROUNDING
+from permimp.rounding import ROUNDING
 
 
 def competition_ranks(means: NDArray[np.float64], scale: float) -> NDArray[np.intp]:

@@ -22,5 +22,3 @@ FEWEST_FOLDS = 3
 # (most rows, repetitions of cross-validation); larger tables get none.
 CV_REPEATS_BY_ROWS = ((2_000, 3), (20_000, 1))
 TRAIN_SCORE_ROWS = 2_000
-# Scores that differ by less than this, relative to their size, differ by rounding only.
-ROUNDING = 1e-12

@@ -10,7 +10,8 @@ from permimp.data.names import Header, loose
 from permimp.data.records import Grid
 from permimp.messages import InputError, Message
 from permimp.messages.answers import flag
-from permimp.options import OPTIONS, Options, parse_option, task_of
+from permimp.options import OPTIONS, Options, parse_option
+from permimp.scorers import SCORERS
 from permimp.setup_sheet.rows import (
     ROLES,
     SETUP_SHEET,
@@ -195,6 +196,6 @@ def _outdated(setup: Setup, chosen: Mapping[str, Any], given: Mapping[str, Any])
     if is_new("subject") or "time" in given or _is_other_table(setup, given):
         names += ["subject_prefix"]
     both = {**chosen, **given}
-    if "task" in both and "scoring" in both and task_of(both["scoring"]) != both["task"]:
+    if "task" in both and "scoring" in both and SCORERS[both["scoring"]].task != both["task"]:
         names += ["scoring"] * ("task" in given) + ["task"] * ("scoring" in given)
     return names

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from permimp.inference.thresholds import ROUNDING
 from permimp.messages import Language, Message, say
 from permimp.output.charts.figures import importance_title, leading_groups
 from permimp.results import Results, Run, Stability
+from permimp.rounding import ROUNDING
 from permimp.text_width import display_width
 from permimp.workflow.outcome import Outcome
 
@@ -78,8 +78,8 @@ def _facts(results: Results) -> dict[str, object]:
     run = results.run
     return vars(run) | {
         "task": Message(f"common.task.{run.task}"),
-        "model": Message(f"common.model.{results.options.model}"),
-        "scorer": Message(f"common.scorer.{run.scoring}"),
+        "model": Message(f"models.{results.options.model}.name"),
+        "scorer": Message(f"scorers.{run.scoring}.name"),
         "count": len(run.features),
     }
 
@@ -90,7 +90,7 @@ def _scores(results: Results, lang: Language) -> Iterator[str]:
         spread = Message("digest.range" if results.run.folds_by == "time" else "digest.interval")
         yield say("digest.cv_score", lang, **_facts(results), **vars(score), spread=spread)
     for row in results.models:
-        model = Message(f"common.model.{row.model}")
+        model = Message(f"models.{row.model}.name")
         shown = row.score if row.cv_score is None else row.cv_score
         yield "  " + say("digest.model", lang, model=model, score=shown, top=row.top_features)
 

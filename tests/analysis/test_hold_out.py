@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from permimp.inference.ranking import best_first, competition_ranks
-from permimp.models.solvers import fit
+from permimp.models import FAMILIES
 from permimp.progress import Cancelled
 from tests.reference import (
     CLASSIFICATION_SCORERS,
@@ -152,7 +152,7 @@ def test_a_forest_grown_in_batches_is_the_forest_of_one_fit():
     frame = make_frame(rows=700, features=30)
     X, y, ticks = frame.drop(columns="y").to_numpy(), frame.y.to_numpy(), []
     ours, theirs = (RandomForestRegressor(12, max_depth=4, random_state=3) for _ in range(2))
-    fit(ours, X, y, 2, ticks.append)
+    FAMILIES["random_forest"].fit(ours, X, y, 2, ticks.append)
     assert any(0 < tick < 1 for tick in ticks)
     np.testing.assert_array_equal(ours.predict(X), theirs.fit(X, y).predict(X))
 
@@ -167,5 +167,5 @@ def test_a_fit_stops_where_it_is_cancelled(model):
     X, y = frame.drop(columns="y").to_numpy(), frame.y.to_numpy()
     ensemble = estimator(model, "r2", y)
     with pytest.raises(Cancelled):
-        fit(ensemble, X, y, 1, cancel_once_begun)
+        FAMILIES[model].fit(ensemble, X, y, 1, cancel_once_begun)
     assert sum(tree is not None for tree in np.ravel(ensemble.estimators_)) == 1

@@ -44,7 +44,7 @@ def test_a_refusal_names_the_cause_in_both_languages(frame, options, words):
 
 
 def test_a_hopeless_fit_is_refused_before_it_starts(monkeypatch):
-    monkeypatch.setattr("permimp.analysis.evaluation.fit", lambda *_: pytest.fail("it started"))
+    monkeypatch.setattr("permimp.analysis.trials.fit_model", lambda *_: pytest.fail("it started"))
     with pytest.raises(InputError, match=r"minutes.*--model random_forest.*--allow-slow"):
         analyze(make_frame(rows=200_000, features=20), model="svm")
 

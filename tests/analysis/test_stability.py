@@ -7,8 +7,8 @@ from sklearn import metrics, model_selection
 from sklearn.datasets import make_friedman1
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from permimp.analysis.scores import chance_score
 from permimp.inference.intervals import corrected_t
+from permimp.scorers import SCORERS
 from tests.reference import MODELS, assert_close, fit_and_shuffle
 from tests.samples import analyze, codes, make_frame
 
@@ -89,13 +89,13 @@ def test_folds_and_comparison_leave_the_base_sheets_as_they_are():
 def test_chance_is_the_score_of_a_dummy(scoring, dummy):
     train, test = np.repeat([0, 1, 2], [90, 6, 4]), np.repeat([0, 1, 2], [25, 2, 1])
     score = metrics.get_scorer(scoring)(dummy.fit(train[:, None], train), test[:, None], test)
-    assert_close(chance_score(scoring, train, test), -score if "neg_" in scoring else score)
+    assert_close(SCORERS[scoring].chance(train, test), -score if "neg_" in scoring else score)
 
 
 def test_chance_under_f1_is_guessing_in_proportion_where_that_is_better():
     y = np.repeat([0, 1, 2], [50, 30, 20])
-    assert_close(chance_score("f1_macro", y, y), 1 / 3)
-    assert_close(chance_score("f1_weighted", y, y), 0.5**2 + 0.3**2 + 0.2**2)
+    assert_close(SCORERS["f1_macro"].chance(y, y), 1 / 3)
+    assert_close(SCORERS["f1_weighted"].chance(y, y), 0.5**2 + 0.3**2 + 0.2**2)
 
 
 @pytest.mark.parametrize(
@@ -240,5 +240,5 @@ def test_folds_run_on_a_dask_cluster():
         get_task_stream() as stream,
     ):
         there = analyze(make_frame(), cv_repeats=1, jobs=1)
-    assert any("_evaluate" in str(task["key"]) for task in stream.data)
+    assert any("_on_one_split" in str(task["key"]) for task in stream.data)
     pd.testing.assert_frame_equal(here.sheet("Folds"), there.sheet("Folds"), check_exact=True)

@@ -1,15 +1,15 @@
 import re
 import tomllib
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import permimp.messages
-from permimp.options import MODELS, Scoring, task_of
+from permimp.models import FAMILIES
 from permimp.report.document.blocks import (
     Equation,
     Figure,
@@ -22,6 +22,7 @@ from permimp.report.document.blocks import (
 from permimp.report.summary import summary_paragraph
 from permimp.report.write import build_document
 from permimp.results import Check, Rows
+from permimp.scorers import SCORERS
 from tests.report.conftest import (
     analyse,
     blank_figures,
@@ -102,10 +103,10 @@ def test_every_design_gives_a_well_made_report(design):
         assert_well_made(document_of(results, lang=lang))
 
 
-@pytest.mark.parametrize(("scoring", "model"), list(zip(get_args(Scoring), MODELS * 2)))  # noqa: B905
+@pytest.mark.parametrize(("scoring", "model"), list(zip(SCORERS, cycle(FAMILIES))))
 def test_every_scorer_and_model_gives_a_well_made_report(scoring, model):
     frame = signal([2, 1], rows=60)
-    frame = classes(frame, 3) if task_of(scoring) == "classification" else frame
+    frame = classes(frame, 3) if SCORERS[scoring].task == "classification" else frame
     results = analyse(frame, scoring=scoring, model=model, cv_repeats=0)
     for lang in ("en", "zh"):
         assert_well_made(document_of(results, lang=lang))

@@ -82,7 +82,7 @@ def signalled(data, out, after, number, *flags):
     ("after", "name"),
     [
         ("permimp.data.load.load_table", "SIGINT"),
-        ("permimp.models.solvers.fit", "SIGINT"),
+        ("permimp.fitting.fit.learn_encoder", "SIGINT"),
         ("permimp.output.repro.write_repro", "SIGINT"),
         ("permimp.output.repro.write_repro", "SIGTERM"),
     ],

@@ -9,9 +9,9 @@ import numpy as np
 
 from permimp.inference.intervals import ahead_of, corrected_t
 from permimp.inference.ranking import competition_ranks
-from permimp.inference.thresholds import ALPHA, MODEST_SKILL, ROUNDING
-from permimp.options import is_error_scorer
+from permimp.inference.thresholds import ALPHA, MODEST_SKILL
 from permimp.results import Check, Results, Run, Stability
+from permimp.rounding import ROUNDING
 
 # arithmetic: features or rows give the target away. chance: the model is not shown to beat chance.
 # zero: no shuffle changed a score. Only "ranked" allows a conclusion.
@@ -278,11 +278,11 @@ def _out_of_bounds(run: Run) -> bool:
     if run.cv_score is None:
         return False
     below = run.cv_score.low < 0 and run.scoring != "r2"
-    return below or (run.cv_score.high > 1 + ROUNDING and not is_error_scorer(run.scoring))
+    return below or (run.cv_score.high > 1 + ROUNDING and not run.scorer.is_error)
 
 
 def _skill(run: Run, score: float, chance: float) -> float:
     """0 at chance and 1 when perfect. Errors are squared, which puts them on R²'s scale."""
-    if is_error_scorer(run.scoring):
+    if run.scorer.is_error:
         return 1 - (score / chance) ** 2 if chance else 0
     return (score - chance) / (1 - chance) if chance < 1 else 0

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from permimp.data.records import Table
 from permimp.messages import Message
-from permimp.options import Task
 from permimp.results import Check, ColumnSummary, Label
+from permimp.task import Task
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,9 @@ from permimp.data.dataset.variables import MOST_LEVELS, is_whole, known, level_c
 from permimp.data.records import Column
 from permimp.data.values.labels import MOST_CLASSES
 from permimp.messages import Message
-from permimp.options import Options, Task, task_of
+from permimp.options import Options
+from permimp.scorers import SCORERS
+from permimp.task import Task
 
 ROWS_PER_CLASS = 20
 
@@ -29,7 +31,7 @@ def decide_task(
 ) -> tuple[Task | None, list[Message]]:
     """The task that was given or that the target implies, and what is wrong with the target."""
     name, counts = column.name, level_counts(target)
-    task = options.task or (task_of(options.scoring) if options.scoring else None)
+    task = options.task or (SCORERS[options.scoring].task if options.scoring else None)
     if column.kind == "date":
         return task, [Message("data.date_target", {"name": name})]
     if len(counts) < 2:

@@ -16,7 +16,8 @@ from permimp.data.dataset.task import decide_task
 from permimp.data.dataset.variables import as_category, encode, on_rows, prefixes
 from permimp.data.records import Table
 from permimp.messages import Message
-from permimp.options import Options, Task
+from permimp.options import Options
+from permimp.task import Task
 
 RowMask = NDArray[np.bool_]
 

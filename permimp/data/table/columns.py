@@ -18,7 +18,8 @@ from permimp.data.values.dates import read_numbered_dates
 from permimp.data.values.marks import ERROR_TEXTS
 from permimp.data.values.readings import Habits, Reading, Use, read_cells
 from permimp.messages import Message, refuse
-from permimp.options import Options, task_of
+from permimp.options import Options
+from permimp.scorers import SCORERS
 
 # "Sales to date" are an amount.
 _DATE_NAME = re.compile(r"(?i)(?<![a-z])(?<!to[ _-])date(?![a-z])|日期")
@@ -85,7 +86,7 @@ def read_body(body: Body, options: Options) -> Table:
 
 def _uses(names: Sequence[str], coded: frozenset[int], options: Options) -> list[Use]:
     header = Header(names)
-    task = options.task or (options.scoring and task_of(options.scoring))
+    task = options.task or (options.scoring and SCORERS[options.scoring].task)
     uses: dict[int | None, Use] = {}
     uses[header.one(options.target, "")] = "classes" if task else "target"
     for at in (*coded, *header.many(options.categorical, ""), header.one(options.subject, "")):

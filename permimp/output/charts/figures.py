@@ -5,7 +5,6 @@ from pathlib import Path
 
 from permimp.inference.thresholds import ALPHA
 from permimp.messages import Language, Message
-from permimp.options import is_error_scorer
 from permimp.results import Group, Results, Run, Stability
 
 MOST_FEATURES = 20
@@ -88,7 +87,7 @@ def leading_groups(results: Results) -> list[Group]:
 
 
 def importance_title(run: Run) -> Message:
-    return Message("output.axis.plain", {"loss": Message(f"output.loss.{run.scoring}")})
+    return Message("output.axis.plain", {"loss": Message(f"scorers.{run.scoring}.loss")})
 
 
 def _label(results: Results, feature: str) -> str:
@@ -108,6 +107,6 @@ def _dot(label: str, row: Stability, *, is_group: bool = False) -> Mark:
 def _chart(results: Results, marks: list[Mark], *, bars: bool) -> Chart:
     run = results.run
     axis = plain = importance_title(run)
-    if is_error_scorer(run.scoring) and (unit := results.column(run.target).unit):
+    if run.scorer.is_error and (unit := results.column(run.target).unit):
         axis = Message("output.axis.in_unit", {**plain.facts, "unit": " ".join(unit.split())})
     return Chart(tuple(marks), bars, axis, plain, results.options.lang)

@@ -75,6 +75,7 @@ def read_results(path: Path, *, all_rows: bool = False) -> Results:
         groups=groups,
         checks=_checks(book, about.get("n_checks")),
         models=book.validated(layout.MODELS, ModelComparison),
+        further={},
         **row_sheets,
     )
 

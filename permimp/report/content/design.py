@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
-from permimp.fitting.recipe import SVR_SCALED
-from permimp.options import Scalar, is_error_scorer
+from permimp.models import FAMILIES
+from permimp.options import Scalar
 from permimp.results import ColumnSummary, Reason, Results
 
 # By the start of the estimator's name, what a reader expects to be told;
@@ -50,7 +50,8 @@ def describe(results: Results) -> Design:
     imputed = [column for column in features if (column.count or run.n_rows) < run.n_rows]
     spared = ("ignore", "feature") if options.missing == "impute" else ("ignore",)
     splitters = (column.name for column in columns if column.role in ("subject", "time"))
-    scaled = [name for name in SVR_SCALED if run.estimator == "SVR" and name not in options.param]
+    factors = FAMILIES[options.model].scaled_params if run.task == "regression" else {}
+    scaled = [name for name in factors if name not in options.param]
     key = next(it for start, it in _KEY_HYPERPARAMETERS.items() if run.estimator.startswith(start))
     told = (*key, *scaled, *sorted(options.param))
     return Design(
@@ -73,7 +74,7 @@ def describe(results: Results) -> Design:
         },
         scaled_hyperparameters=tuple(scaled),
         clusters_categories=run.clusters_categories and any(c.type != "number" for c in features),
-        error_scorer=is_error_scorer(run.scoring),
+        error_scorer=run.scorer.is_error,
     )
 
 

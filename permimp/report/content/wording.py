@@ -8,13 +8,13 @@ from jinja2.runtime import LoopContext
 from markupsafe import Markup
 
 from permimp.analysis.conclusions.findings import Findings
-from permimp.inference.thresholds import ALPHA, ROUNDING
+from permimp.inference.thresholds import ALPHA
 from permimp.messages import Message, say
-from permimp.options import is_error_scorer
 from permimp.report.content import numbers
 from permimp.report.content.numbers import Scale, decimals_for
 from permimp.report.document.blocks import printable
 from permimp.results import ColumnSummary, Results
+from permimp.rounding import ROUNDING
 
 _SCORE_DECIMALS = 3
 _LONGEST_LIST = 8
@@ -27,7 +27,7 @@ class Wording:
         run = results.run
         used = (column for column in results.columns if column.role != "ignore")
         self._columns = {column.name: column for column in (*results.columns, *used)}
-        self.unit = self._columns[run.target].unit if is_error_scorer(run.scoring) else ""
+        self.unit = self._columns[run.target].unit if run.scorer.is_error else ""
 
         # Errors, and the importances made of them, are as large as the target's unit makes them.
         error, spread = results.metrics.get("rmse", 0), self._columns[run.target].std or 1
@@ -36,7 +36,7 @@ class Wording:
         decimals = max(decimals_for(error, 3), min(decimals_for(error, 4), _SCORE_DECIMALS))
         self.error = Scale.fitting(error, decimals, self.lang)
         self.share = Scale(_SCORE_DECIMALS)
-        self.score = self.error if is_error_scorer(run.scoring) else self.share
+        self.score = self.error if run.scorer.is_error else self.share
         self.importance = self._importance_scale(found, run.score_size)
 
     def _importance_scale(self, found: Findings, baseline: float) -> Scale:

@@ -1,6 +1,6 @@
-"""Everything one analysis found. A saved workbook holds all of it, and a report needs no more."""
+"""The records behind the sheets that every run has."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.messages import Message
-from permimp.options import Model, Options, Scalar, Scoring, Task
+from permimp.options import Model
+from permimp.task import Task
 
 Label = str | int | float | bool
 ColumnType = Literal["number", "category", "text", "date", "empty"]
@@ -186,107 +187,3 @@ class ModelComparison:
     top_features: tuple[str, ...]
     # Spearman's correlation with the chosen model's ranking; None when either is all ties.
     agreement: float | None
-
-
-@dataclass(frozen=True)
-class Run:
-    """What was decided and measured once per run. Errors (RMSE, MAE) are positive."""
-
-    target: str
-    # In the order in which they enter the model.
-    features: tuple[str, ...]
-    task: Task
-    scoring: Scoring
-    # The scikit-learn class, and every hyperparameter it ran with.
-    estimator: str
-    hyperparameters: Mapping[str, Scalar]
-    # Folds of the calibration that gives an SVC its probabilities, if there was one.
-    calibration_folds: int | None
-    baseline_score: float
-    chance_score: float
-    # On the training rows (at most 2,000 of them); R² for any regression.
-    train_score: float
-    n_rows_read: int
-    n_rows: int
-    n_train: int
-    n_test: int
-    # The column that the splits took subjects from, whether named or found.
-    subject: str | None
-    subject_prefix: bool
-    n_subjects: int | None
-    split_by: SplitBy
-    folds_by: SplitBy | None
-    cv_repeats: int
-    cv_folds: int
-    # Why there are no folds: turned off, too many rows, or too few for three sound folds.
-    cv_skipped: Literal["off", "large", "small"] | None
-    cv_score: Estimate | None
-    cv_chance: float | None
-    # How much better than chance the model is, fold by fold; positive is better for any scorer.
-    cv_gain: Estimate | None
-    source_file: str
-    source_sheet: str
-    source_range: str
-    # What was skipped or reinterpreted, or is unusual.
-    notes: tuple[Message, ...]
-    # Python's, permimp's and the libraries', by distribution name.
-    versions: Mapping[str, str]
-    # Under R², the share by which RMSE falls below chance's. It is tested in place of cv_gain,
-    # which swings with each fold's own variance.
-    cv_rmse_reduction: Estimate | None = None
-    # A power of two that a tiny target was multiplied by for fitting. Results are in its own unit.
-    target_scale: float = 1.0
-    # False in format version 1, which clustered numbers only.
-    clusters_categories: bool = False
-
-    @property
-    def cv_lead(self) -> Estimate | None:
-        """What decides whether the model beats chance."""
-        return self.cv_rmse_reduction or self.cv_gain
-
-    @property
-    def score_size(self) -> float:
-        """What an importance is compared with, to tell it from a rounding error."""
-        return max(abs(self.baseline_score), abs(self.chance_score))
-
-
-@dataclass(frozen=True)
-class Results:
-    # As the user gave them; Run has what was decided in their place.
-    options: Options
-    run: Run
-    # In sheet order.
-    columns: tuple[ColumnSummary, ...]
-    # Best first.
-    importance: tuple[Importance, ...]
-    metrics: Mapping[str, float]
-    # These three have a header but no rows under `omit_data`.
-    raw: Rows
-    processed: Rows
-    predictions: Rows
-    # Best first; empty without folds.
-    stability: tuple[Stability, ...] = ()
-    folds: Folds | None = None
-    groups: tuple[Group, ...] = ()
-    # Gravest first, in the order of CheckCode.
-    checks: tuple[Check, ...] = ()
-    # The chosen model first; empty without `compare`.
-    models: tuple[ModelComparison, ...] = ()
-
-    def column(self, name: str) -> ColumnSummary:
-        """The column of that name; of several, the one that was used."""
-        named = (column for column in self.columns if column.name == name)
-        return min(named, key=lambda column: column.role == "ignore")
-
-    def without_rows(self) -> "Results":
-        """The same results with nothing that tells of a single row, for sharing."""
-        return replace(
-            self,
-            columns=tuple(column.without_rows() for column in self.columns),
-            raw=self.raw.emptied(),
-            processed=self.processed.emptied(),
-            predictions=self.predictions.emptied(),
-        )
-
-    def fired(self, code: CheckCode) -> Sequence[Check]:
-        return [check for check in self.checks if check.code == code]
