@@ -23,7 +23,8 @@ Private Sub DescribeFunctions()
         Set xlw = New PermimpXlwings
         ' The functions work without their help, and Excel must start without a complaint.
         On Error Resume Next
-        For Each caption In Array("PERMIMP", "PERMIMP_METRICS", "PERMIMP_SUMMARY")
+        For Each caption In Array("PERMIMP", "PERMIMP_METRICS", "PERMIMP_SUMMARY", _
+                "PERMIMP_STABILITY")
             Application.MacroOptions _
                 Macro:="'" & Application.ThisWorkbook.Name & "'!" & caption, _
                 Description:=xlw.GetConfig(CStr(caption)), Category:="permimp", _

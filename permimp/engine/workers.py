@@ -29,7 +29,9 @@ def _pools() -> dict[str, Any]:
 def _find_pools() -> dict[str, Any]:
     """Finding the loaded libraries takes milliseconds, so it is done once."""
     controller = ThreadpoolController()
-    return {api: controller.select(user_api=api) for api in ("blas", "openmp")}
+    # Microsoft's OpenMP has one limit for the whole process, as BLAS has. Others have one a thread.
+    process_wide = controller.select(user_api="blas", prefix="vcomp")
+    return {"process": process_wide, "openmp": controller.select(user_api="openmp")}
 
 
 def one_openmp_thread() -> AbstractContextManager[Any]:
@@ -38,7 +40,7 @@ def one_openmp_thread() -> AbstractContextManager[Any]:
     return limit
 
 
-class _OneBlasThread:
+class _ProcessLimit:
     """The limit is process-wide, so it lasts from the first caller's entry to the last's exit."""
 
     def __init__(self) -> None:
@@ -47,12 +49,12 @@ class _OneBlasThread:
         self._limit: Any = None
 
     def __enter__(self) -> None:
-        blas = _pools()["blas"]
+        pools = _pools()["process"]
         with self._lock:
-            if not self._callers and any(pool["num_threads"] != 1 for pool in blas.info()):
-                self._limit = blas.limit(limits=1)
+            if not self._callers and any(pool["num_threads"] != 1 for pool in pools.info()):
+                self._limit = pools.limit(limits=1)
                 # threadpoolctl lets no other thread lift a limit until a `with` has ended here.
-                with blas.limit(limits=1):
+                with pools.limit(limits=1):
                     pass
             self._callers += 1
 
@@ -64,13 +66,13 @@ class _OneBlasThread:
                     self._limit = None
 
 
-_ONE_BLAS_THREAD = _OneBlasThread()
+_PROCESS_LIMIT = _ProcessLimit()
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Holds BLAS and OpenMP at one thread. Several threads may be inside at once."""
-    with _ONE_BLAS_THREAD, one_openmp_thread():
+    with _PROCESS_LIMIT, one_openmp_thread():
         yield
 
 

@@ -11,11 +11,33 @@ from permimp.messages import refuse
 
 __all__ = ["xlwings"]
 
-# When Python exits, xlwings kills every Excel that shows no workbook (Windows), or runs whichever
-# macro is called CleanUp (Mac). Neither is ours to do.
-for _engine in ("xlwings._xlwindows", "xlwings._xlmac"):
-    if _engine in sys.modules:
-        atexit.unregister(sys.modules[_engine].cleanup)
+
+def _mend(engine: Any) -> None:
+    """Turn off what xlwings does on either system that an add-in must not."""
+    # When Python exits, it kills every Excel that shows no workbook (Windows), or runs whichever
+    # macro is called CleanUp (Mac).
+    atexit.unregister(engine.cleanup)
+    # A sheet of an online workbook could say which local file stands for that workbook.
+    engine.read_config_sheet = lambda book: {}
+
+
+def wait_while_busy(engine: Any) -> None:
+    """Excel for Windows rejects calls while a cell is being edited. xlwings repeats most of them.
+
+    But it takes "no limit" as one try for `books(name)`, which then gives None, and it does not
+    repeat a loop over a collection.
+    """
+    engine.N_COM_ATTEMPTS = sys.maxsize - 1
+    each_item = engine.COMRetryObjectWrapper.__iter__
+    all_items = engine.COMRetryMethodWrapper(lambda collection: list(each_item(collection)))
+    engine.COMRetryObjectWrapper.__iter__ = lambda collection: iter(all_items(collection))
+
+
+if _mac := sys.modules.get("xlwings._xlmac"):
+    _mend(_mac)
+if _windows := sys.modules.get("xlwings._xlwindows"):
+    _mend(_windows)
+    wait_while_busy(_windows)
 
 
 def is_mac() -> bool:
@@ -42,7 +64,8 @@ def local_path(book: Any) -> Path | None:
     """None for a workbook that was never saved, or that lives only on OneDrive or SharePoint."""
     try:
         path = Path(book.fullname)
-    except (xlwings.XlwingsError, OSError):
+    # The last is xlwings' answer for a SharePoint site of which nothing is synchronised.
+    except (xlwings.XlwingsError, OSError, UnboundLocalError):
         return None
     return path if path.is_absolute() and path.is_file() else None
 

@@ -7,11 +7,13 @@ and do not time out as an Apple event would.
 import ctypes
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
+from permimp.excel import task_dialog
 from permimp.messages import Language, say
 
 _TITLE = "permimp"
@@ -37,8 +39,25 @@ def ask(text: str, lang: Language) -> bool:
     return _message_box(text, _YES_NO | _QUESTION) == _YES
 
 
-def choose_file(app: Any, proposed: Path) -> Path | None:
-    """Where to save a workbook; None if the user cancels."""
+def choose(question: str, answers: Sequence[str], lang: Language) -> int | None:
+    """The position of the answer that the user picks, the first being offered; None for Cancel."""
+    if sys.platform != "darwin":
+        return task_dialog.choose(_TITLE, question, answers)
+    statement = (
+        "set picked to choose from list (items 5 thru -1 of argv) with title (item 1 of argv)"
+        " with prompt (item 2 of argv) default items {item 5 of argv}"
+        " OK button name (item 3 of argv) cancel button name (item 4 of argv)\n"
+        "if picked is false then error number -128\n"
+        "item 1 of picked"
+    )
+    buttons = [say(f"excel.dialog.{button}", lang) for button in ("go_on", "cancel")]
+    numbered = [f"{number}. {answer}" for number, answer in enumerate(answers, start=1)]
+    picked = _osascript(statement, question, *buttons, *numbered)
+    return None if picked is None else int(picked.partition(".")[0]) - 1
+
+
+def choose_file(app: Any, proposed: Path) -> str | None:
+    """Where to save a workbook: a path or, on OneDrive, an address. None if the user cancels."""
     if sys.platform == "darwin":
         statement = (
             "POSIX path of (choose file name default name (item 2 of argv)"
@@ -47,7 +66,7 @@ def choose_file(app: Any, proposed: Path) -> Path | None:
         answer = _osascript(statement, proposed.name, str(proposed.parent))
     else:
         answer = app.api.GetSaveAsFilename(str(proposed), "Excel (*.xlsx),*.xlsx")
-    return Path(answer) if answer else None
+    return answer or None
 
 
 def show(path: Path) -> None:

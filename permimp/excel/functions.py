@@ -44,6 +44,17 @@ def _metrics(results: Results) -> Spill:
     return _table(layout.METRICS, [list(pair) for pair in results.metrics.items()], results)
 
 
+def _stability(results: Results) -> Spill:
+    if not results.stability:
+        raise refuse("excel.function.no_folds")
+    rows = []
+    for row in results.stability:
+        name, *numbers = (getattr(row, field) for field in layout.STABILITY.columns)
+        # COM would show None as 0, which is the worst that a missing p-value could be.
+        rows.append([_name(name), *("" if number is None else number for number in numbers)])
+    return _table(layout.STABILITY, rows, results)
+
+
 def _table(plan: layout.Layout, rows: Spill, results: Results) -> Spill:
     header = plan.header(results.options.lang)
     lines = [line for text in footnotes(results) for line in _lines(f"permimp: {text}")]
@@ -80,7 +91,9 @@ BODIES: dict[str, Callable[[Results], Spill]] = {
     "PERMIMP": _importance,
     "PERMIMP_METRICS": _metrics,
     "PERMIMP_SUMMARY": _summary,
+    "PERMIMP_STABILITY": _stability,
 }
+_FROM_FOLDS = ("PERMIMP_SUMMARY", "PERMIMP_STABILITY")
 
 
 class _AsGiven:
@@ -104,7 +117,7 @@ def call(*arguments: Any) -> Spill:
         grid = _grid(data, read_grid)
         with all_questions(grid, options):
             table = load_table(grid, options)
-            results = _fit(table, options, needs_folds=function == "PERMIMP_SUMMARY")
+            results = _fit(table, options, needs_folds=function in _FROM_FOLDS)
         return BODIES[function](results)
     except InputError as error:
         return _refusal(error, lang)

@@ -144,9 +144,7 @@ def as_cell(value: Any) -> Any:
 
 
 def _read(sheet: Any, block: Area) -> list[list[Any]]:
-    # Not .value: it turns some errors into blanks and leaves others as numbers, and its
-    # err_to_str option fails on the Mac for more than one row.
-    rows = _in_place(sheet, block, lambda cells: cells.raw_value)
+    rows = _typed_values(sheet, block)
     if desktop.is_mac() or any(Decimal in set(map(type, row)) for row in rows):
         # Excel rounds a cell that is formatted as currency to four decimals.
         rows = [
@@ -157,6 +155,22 @@ def _read(sheet: Any, block: Area) -> list[list[Any]]:
             for pair in zip(rows, _in_place(sheet, block, desktop.plain_values), strict=True)
         ]
     return [[value if type(value) in _PLAIN else as_cell(value) for value in row] for row in rows]
+
+
+def _typed_values(sheet: Any, block: Area) -> Sequence[Sequence[Any]]:
+    """One cell with a date's format and a number that is no date fails the whole reply.
+
+    So the block is halved until that cell is alone, and it is read as the number that it holds.
+    """
+    try:
+        # Not .value: it turns some errors into blanks and leaves others as numbers, and its
+        # err_to_str option fails on the Mac for more than one row.
+        return _in_place(sheet, block, lambda cells: cells.raw_value)
+    # COM, pywin32 and appscript each have their own. Any other cause fails again below.
+    except Exception:
+        if block.height == block.width == 1:
+            return _in_place(sheet, block, desktop.plain_values)
+    return _by_halves(block, lambda half: _typed_values(sheet, half))
 
 
 def _in_place(sheet: Any, block: Area, ask: Callable[[Any], Any]) -> Sequence[Sequence[Any]]:
@@ -172,7 +186,13 @@ def _in_place(sheet: Any, block: Area, ask: Callable[[Any], Any]) -> Sequence[Se
         return [[_SOME_ERROR] * block.width] * block.height
     if block.width == 1 and len(rows) == block.height:
         return [row or [_SOME_ERROR] for row in rows]
-    first, second = (_in_place(sheet, half, ask) for half in block.halves())
+    return _by_halves(block, lambda half: _in_place(sheet, half, ask))
+
+
+def _by_halves(
+    block: Area, read: Callable[[Area], Sequence[Sequence[Any]]]
+) -> Sequence[Sequence[Any]]:
+    first, second = map(read, block.halves())
     if block.width == 1:
         return [*first, *second]
     return [[*left, *right] for left, right in zip(first, second, strict=True)]

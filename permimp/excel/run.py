@@ -13,7 +13,7 @@ from permimp.excel.session import ExcelSession
 from permimp.excel.setup_request import SetupRequest, fingerprint, given_area, read_request
 from permimp.excel.sheets import bring_in_results, check_can_add_sheets, result_sheets
 from permimp.messages import InputError, Message
-from permimp.output.names import FIGURE_PATH
+from permimp.output.names import FIGURE_PATH, FOLDER
 from permimp.progress import Progress
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.workflow.digest import findings, written
@@ -77,11 +77,12 @@ def _has_outgrown_range(request: SetupRequest) -> bool:
 
 
 def _writable(folder: Path) -> Path:
+    """The workbook's folder or, where that is read-only or too deep for Windows, Documents."""
     try:
-        Destination(folder / "results").check()
+        Destination.time_stamped(folder / "results", FOLDER).check()
     except InputError:
         folder = home.documents()
-        Destination(folder / "results").check()
+        Destination.time_stamped(folder / "results", FOLDER).check()
     return folder
 
 

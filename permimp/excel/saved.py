@@ -3,17 +3,19 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-from permimp.excel import desktop, dialogs, history
+from permimp.excel import desktop, dialogs, history, home
 from permimp.excel.live import Area, find_sheet, read_cells
 from permimp.excel.session import ExcelSession
 from permimp.excel.setup_request import fingerprint, read_request
 from permimp.messages import InputError, refuse
 from permimp.options import OPTIONS, Options
-from permimp.output.names import SHEET_PREFIX, WORKBOOK
+from permimp.output.names import REPORT, SHEET_PREFIX, WORKBOOK
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.workflow.digest import written
 from permimp.workflow.saved import export, export_destination, report_saved
+from permimp.workflow.staging import Destination
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ def report(session: ExcelSession) -> str:
     source = _source(session)
     # Run writes no report for the format "none"; this button is a request for one.
     flags = {name: value for name, value in source.flags.items() if (name, value) != ("format", ())}
+    try:
+        Destination.time_stamped(source.workbook.parent, REPORT).check()
+    except InputError:
+        # The folder of the results is read-only, or so deep that no further one fits in.
+        flags["out"] = Destination.time_stamped(home.documents(), REPORT).folder
     outcome = session.work(lambda progress: report_saved(source.workbook, flags, progress))
     dialogs.show(min(outcome.reports, key=lambda path: path.suffix != ".docx"))
     return written(outcome, session.click.lang)
@@ -36,11 +43,15 @@ def save_as(session: ExcelSession) -> str:
     source = _source(session)
     name = Path(session.click.book).stem
     proposed = WORKBOOK if name == Path(WORKBOOK).stem else f"{name}_results.xlsx"
-    path = dialogs.choose_file(session.app, _existing(session.folder()) / proposed)
-    if path is None:
+    answer = dialogs.choose_file(session.app, _existing(session.folder()) / proposed)
+    if answer is None:
         return ""
+    is_online = "://" in answer
+    path = home.documents() / unquote(answer.rpartition("/")[2]) if is_online else Path(answer)
     if path.suffix.lower() != ".xlsx":
         path = path.with_name(f"{path.name}.xlsx")
+    if is_online:
+        session.confirm("online", address=answer, path=str(path))
     # The Mac does not lock a workbook that is open.
     open_paths = filter(None, map(desktop.local_path, session.app.books))
     if path.exists() and any(map(path.samefile, open_paths)):

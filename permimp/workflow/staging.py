@@ -14,6 +14,7 @@ from permimp.messages import InputError, refuse
 from permimp.output import names
 from permimp.workflow.moving import discard, patiently, rename, rename_or_copy
 from permimp.workflow.ownership import is_permimps, seal
+from permimp.workflow.path_limit import check_room
 
 
 class _Stranded(InputError):
@@ -48,7 +49,8 @@ class Destination:
 
     def check(self, source: object = None) -> None:
         """Refuse now what would fail after a long analysis."""
-        with replace(self, is_costly=False).staging():
+        with replace(self, is_costly=False).staging() as staged:
+            check_room(self.folder, staged, self.owned, has_report=self.fresh or bool(self.shared))
             for path in self._existing(self.owned):
                 if isinstance(source, Path) and source.exists() and source.samefile(path):
                     raise refuse("output.is_source", path=str(path))

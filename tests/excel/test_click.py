@@ -16,7 +16,8 @@ from pyopenvba.interpreter._preprocess import strip_directives
 
 from permimp.excel import home, launch, ribbon
 from permimp.excel.launch import Click
-from permimp.excel.package.xlam import RIBBON, addin_bytes
+from permimp.excel.package.xlam import RIBBON, addin_bytes, server_command
+from permimp.excel.signature import FUNCTIONS
 
 AWKWARD = "数据 a=b & c's %TEMP% $(id).xlsx"
 PYTHONS = {"windows": r"C:\Users\张 三\env\python.exe", "mac": "/Users/o'brien/my env/bin/python"}
@@ -25,14 +26,26 @@ PYTHONS = {"windows": r"C:\Users\张 三\env\python.exe", "mac": "/Users/o'brien
 STAND_INS = {
     "System": """
 Public Commands As String
+Public Folders As String
 Function NewShell()
     Set NewShell = New FakeShell
 End Function
+Function NewFiles()
+    Set NewFiles = New FakeFiles
+End Function
+' Environ, GetAttr, Kill and Open turn a letter outside the system's code page into "?".
 Function Environ(key)
-    Environ = "C:\\Temp"
+    Environ = IIf(key = "HOME", "/Users/me", "C:\\Users\\??")
 End Function
 Function GetAttr(path)
-    GetAttr = 0
+    Err.Raise 52
+End Function
+Function StartServer(command)
+    Commands = Commands & command & vbLf
+    StartServer = 1
+End Function
+Function Visited()
+    Visited = Folders
 End Function
 Function MacScript(script)
     MacScript = Split(script, Chr(34))(1)
@@ -56,13 +69,33 @@ Function Run(command, style, waits)
     Commands = Commands & command
 End Function
 Function ExpandEnvironmentStrings(text)
-    ExpandEnvironmentStrings = text
+    ExpandEnvironmentStrings = Replace(text, "%TEMP%", "C:\\Temp")
 End Function
+Property Get CurrentDirectory()
+    CurrentDirectory = "D:\\Thesis"
+End Property
+Property Let CurrentDirectory(folder)
+    Folders = Folders & folder & "|"
+End Property
+""",
+    "FakeFiles": """
+Public Attributes As Long
+Function GetFile(path)
+    Set GetFile = Me
+End Function
+Sub DeleteFile(path)
+End Sub
 """,
 }
 REWRITES = {
     'GetConfig("SHOW CONSOLE", False)': 'CBool(GetConfig("SHOW CONSOLE", False))',
     'CreateObject("WScript.Shell")': "NewShell()",
+    'CreateObject("Scripting.FileSystemObject")': "NewFiles()",
+    "LoadLibraryW(StrPtr(FileName))": "1",
+    "XLPyDLLActivateAuto(XLPy, XLPyCommand, 1) Then Err.Raise 1000, Description:=XLPy": (
+        'StartServer(XLPyCommand) Then Err.Raise 1000, "", "It exited."'
+    ),
+    'Application.CommandBars("Standard").Controls(1).Enabled': "True",
     "Application.Hwnd": "4242",
     "Application.Path": '"C:\\Office"',
     "Kill LOG_FILE": "",
@@ -142,7 +175,7 @@ def test_each_button_reaches_its_action_whatever_the_workbook(addin, tmp_path, m
         excel.run("Press", action)
         command = excel.run("Launched")
         assert not excel.dialogs
-        assert not any(part in command for part in ("planted", "数据", "%", "$("))
+        assert not any(part in command for part in ("planted", "数据", "%", "$(", "?"))
         program, code, arguments = started(command, system)
         assert program == PYTHONS[system]
         monkeypatch.setattr(sys, "argv", ["-c", *arguments])
@@ -164,6 +197,18 @@ def test_on_the_mac_a_formula_says_what_to_use(tmp_path):
     path = tmp_path / "permimp.xlam"
     path.write_bytes(addin_bytes("en", PYTHONS["mac"]))
     assert "Set up and Run" in excel_with((path, "mac")).run("PERMIMP", 1, "y")
+
+
+def test_a_python_that_cannot_start_is_tried_once_from_its_own_folder(tmp_path):
+    path = tmp_path / "permimp.xlam"
+    path.write_bytes(addin_bytes("en", PYTHONS["windows"]))
+    excel = excel_with((path, "windows"))
+    for name in FUNCTIONS:
+        assert re.search("could not be started.* It exited", excel.run(name, 1, "y"))
+    (command,) = excel.run("Launched").splitlines()
+    assert command == server_command(PYTHONS["windows"])
+    assert command.isascii()
+    assert excel.run("Visited").split("|") == [r"C:\Users\张 三\env", r"D:\Thesis", ""]
 
 
 def test_launch_starts_a_process_that_answers(tmp_path, monkeypatch):

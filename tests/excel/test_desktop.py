@@ -2,23 +2,26 @@
 
 import datetime as dt
 import inspect
+import itertools
 import re
 import subprocess
 import sys
+import types
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import xlwings
 from xlwings import mac_dict
+from xlwings.utils import fullname_url_to_local_path
 
 from permimp.data.records import CellError
-from permimp.excel import commands, desktop, dialogs, ribbon
+from permimp.excel import commands, desktop, dialogs, functions, ribbon
 from permimp.excel.launch import Click
 from permimp.excel.live import Area, as_cell, as_rows, read_grid
 from permimp.excel.package import doctor, install
 from tests.excel import calc
-from tests.excel.books import save_book
+from tests.excel.books import data_rows, save_book
 
 
 @pytest.mark.parametrize(
@@ -109,26 +112,30 @@ def test_the_applescript_terms_are_in_excels_dictionary():
 
 
 @pytest.mark.parametrize("engine", ["_xlwindows", "_xlmac"])
-def test_xlwings_exit_handler_is_turned_off(engine):
+def test_xlwings_exit_handler_and_settings_sheet_are_turned_off(engine):
     source = Path(xlwings.__file__).with_name(f"{engine}.py").read_text(encoding="utf-8")
     assert re.findall(r"@atexit.register\ndef (\w+)", source) == ["cleanup"]
+    assert "config = read_config_sheet(" in source
     script = f"""
 import atexit, sys, types
+from unittest.mock import MagicMock
 sys.modules["xlwings"] = types.ModuleType("xlwings")
 cleanup = atexit.register(lambda: print("cleaned up"))
-sys.modules["xlwings.{engine}"] = types.SimpleNamespace(cleanup=cleanup)
+engine = sys.modules["xlwings.{engine}"] = MagicMock(cleanup=cleanup)
+engine.COMRetryObjectWrapper = type("Books", (list,), {{}})
 atexit.register(print, "kept")
 import permimp.excel.desktop
+assert engine.read_config_sheet("a workbook that names a folder") == {{}}
 """
     assert subprocess.check_output([sys.executable, "-c", script], encoding="utf-8") == "kept\n"
 
 
-def test_a_workbook_on_sharepoint_has_no_local_path():
+@pytest.mark.parametrize("place", ["d.docs.live.net/0a1b", "example.org/sites/Lab/Documents"])
+def test_a_workbook_that_is_only_online_has_no_local_path(place, monkeypatch):
     class Online:
-        @property
-        def fullname(self):
-            raise xlwings.XlwingsError("Couldn't find your local OneDrive file")
+        fullname = property(lambda _: fullname_url_to_local_path(f"https://{place}/a.xlsx"))
 
+    monkeypatch.delenv("OneDriveCommercial", raising=False)
     assert desktop.local_path(Online()) is None
     assert desktop.local_path(SimpleNamespace(fullname="https://example.org/a.xlsx")) is None
 
@@ -146,7 +153,10 @@ def test_mac_dialogs_pass_text_as_arguments(monkeypatch):
     assert [dialogs.ask(text, "zh"), dialogs.ask(text, "zh")] == [True, False]
     assert calls[0][3:] == ["permimp", text, "否", "是"]
     assert text not in calls[0][2]
-    assert dialogs.choose_file(None, Path("/x/y.xlsx")) == Path("/a b/数.xlsx")
+    assert dialogs.choose_file(None, Path("/x/y.xlsx")) == "/a b/数.xlsx"
+    replies += [(0, "2. 同上\n", ""), (1, "", "(-128)")]
+    assert [dialogs.choose(text, ["同上", "同上"], "zh") for _ in range(2)] == [1, None]
+    assert calls[-1][3:] == ["permimp", text, "继续", "取消", "1. 同上", "2. 同上"]
 
 
 def test_doctor_tells_what_works_and_what_does_not(user, tmp_path, monkeypatch):
@@ -167,3 +177,65 @@ def test_doctor_tells_what_works_and_what_does_not(user, tmp_path, monkeypatch):
     macros["permimp.xlam!PermimpCheck"] = lambda: None
     monkeypatch.setattr(doctor, "_PATIENCE_SECONDS", 0)
     assert commands.doctor("en")[0][2].startswith("FAILED  The add-in is loaded")
+
+
+def test_the_doctors_sample_has_a_signal_to_find(user, monkeypatch):
+    def calculate(cell, formula):
+        """As Excel would, with the add-in's own function."""
+        row = int(re.fullmatch(r'=INDEX\(PERMIMP\(A1:C41,"y",,"linear"\),(\d),1\)', formula)[1])
+        table = book.sheets[0].range("A1:C41")
+        spill = functions.call("PERMIMP", "zh", table, "y", None, "linear", *[None] * 5)
+        cell.raw_value = spill[row - 1][0]
+
+    monkeypatch.setattr(calc.Range, "formula", property(fset=calculate))
+    with doctor._sample_book(user.app) as book:
+        doctor._check_function(book)
+        book.sheets[0].range("A1").raw_value = [["噪声", "signal"]]
+        with pytest.raises(Exception, match="噪声"):
+            doctor._check_function(book)
+
+
+def test_a_number_that_is_no_date_in_a_dates_format_is_read_as_the_number(app, tmp_path):
+    def change(sheet):
+        for number in range(2, 62):
+            sheet[f"E{number}"] = dt.date(2020, 1, 1) + dt.timedelta(number)
+        sheet["E7"] = 20200107
+
+    sheet = app.books.open(save_book(tmp_path / "data.xlsx", change)).sheets[0]
+    with pytest.raises(OverflowError):
+        _ = sheet.range("A1:F61").raw_value
+    rows = read_grid(sheet).rows
+    assert [row[4] for row in rows[5:8]] == [dt.date(2020, 1, 7), 20200107, dt.date(2020, 1, 9)]
+    assert [row[5] for row in rows[1:]] == [row[5] for row in data_rows()]
+
+
+def test_a_busy_excel_is_waited_for():
+    """xlwings' own wrappers, over a collection that rejects every other call."""
+
+    class Rejected(Exception):
+        hresult = -2147418111
+
+    class Workbooks:
+        calls = itertools.count()
+
+        def __call__(self, name):
+            if next(self.calls) % 2 == 0:
+                raise Rejected
+            return name
+
+        def __iter__(self):
+            return iter([self("a.xlsx")])
+
+    source = Path(xlwings.__file__).with_name("_xlwindows.py").read_text(encoding="utf-8")
+    engine = types.ModuleType("engine")
+    vars(engine).update(
+        dict.fromkeys(["CDispatch", "CoClassBaseClass", "DispatchBaseClass"], Workbooks),
+        types=types,
+        pywintypes=SimpleNamespace(com_error=Rejected),
+        N_COM_ATTEMPTS=int(re.search(r"N_COM_ATTEMPTS = (\d+)", source)[1]),
+    )
+    exec(re.search(r"(?s)class COMRetryMethodWrapper.*?\n# Constants", source)[0], vars(engine))
+    books = engine.COMRetryObjectWrapper(Workbooks())
+    assert [books("a.xlsx"), books("a.xlsx")] == [None, "a.xlsx"]
+    desktop.wait_while_busy(engine)
+    assert [books("a.xlsx"), *books] == ["a.xlsx", "a.xlsx"]

@@ -48,11 +48,12 @@ def text_of(spill):
 def test_the_numbers_are_a_runs_and_come_from_one_fit(sheet, fits, tmp_path):
     options = Options(target="y", **QUICK, lang="en", out=tmp_path / "out")
     outcome = run(tmp_path / "data.xlsx", options)
-    importance, metrics, summary = (
+    importance, metrics, summary, stability = (
         formula(name, sheet.range(address), options="cv_repeats=1")
-        for name, address in zip(FUNCTIONS, ["A3:F63", "A:F", "A3:F500"], strict=True)
+        for name, address in zip(FUNCTIONS, ["A3:F63", "A:F", "A3:F500", "A:F"], strict=True)
     )
-    for (*rows, footnote), name in ((importance, "Importance"), (metrics, "Metrics")):
+    tables = {"Importance": importance, "Metrics": metrics, "Stability": stability}
+    for name, (*rows, footnote) in tables.items():
         assert rows == list(map(list, read_sheet(outcome.workbook, name).rows))
         assert footnote[0] == "permimp: Left out (identifier): “ID”."
     assert summary == [[summary_paragraph(outcome.results)]]
@@ -139,6 +140,13 @@ def test_a_table_too_large_for_folds_still_gets_its_ranking(sheet, fits):
     assert formula("PERMIMP", sheet.range("A3:F63"), **many)[1][0] == "dose"
     assert fits[0].cv_repeats == 0
     assert "too long" in formula("PERMIMP_SUMMARY", sheet.range("A3:F63"), **many)[0][0]
+
+
+def test_stability_needs_folds_and_shows_no_p_value_as_zero(sheet):
+    table = sheet.range("B3:F63")
+    assert "needs cross" in text_of(formula("PERMIMP_STABILITY", table, options="cv_repeats=0"))
+    header, first, *_ = formula("PERMIMP_STABILITY", table, options="time=noise")
+    assert (first[0], first[header.index("p")]) == ("dose", "")
 
 
 def test_through_xlwings_own_decorators_and_call_udf(sheet, monkeypatch):

@@ -1,4 +1,5 @@
 import io
+import os
 import re
 import subprocess
 import sys
@@ -36,7 +37,9 @@ def modules(path):
 
 def tool(name, *arguments):
     command = [Path(sys.executable).with_name(name), *arguments]
-    return subprocess.run(command, capture_output=True, encoding="utf-8")
+    # On Windows a pipe would otherwise carry the system's code page.
+    in_utf8 = os.environ | {"PYTHONIOENCODING": "utf-8"}
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=in_utf8)
 
 
 def test_builds_in_two_processes_are_identical(tmp_path):
@@ -202,6 +205,26 @@ def test_a_locked_addin_is_left_whole(profile, monkeypatch):
     assert "quit it" in caught.value.words("en")
     assert files(profile[0]) == before
     assert install.addin_path().read_bytes() == b"earlier"
+
+
+def test_the_stores_python_is_refused_and_leaves_nothing(profile, monkeypatch):
+    """Its writes under AppData land in a private copy, which the real path shows."""
+    folder, _ = profile
+    before = files(folder)
+    private = folder / "Packages/PythonSoftwareFoundation.Python.3.13/LocalCache/Roaming"
+    monkeypatch.setattr(Path, "resolve", lambda path: private / path.name)
+    with pytest.raises(InputError) as caught:
+        commands.install("en")
+    assert "Microsoft Store" in caught.value.words("en")
+    assert files(folder) == before
+
+
+def test_the_icons_are_among_microsofts():
+    """These were looked up in Microsoft's tables of control identifiers for Office 2016 and 365."""
+    known = {"PropertySheet", "MacroPlay", "RefreshCancel", "CreateReport", "FileSaveAs"}
+    known |= {"FileOpen", "TableInsertExcel", "Help"}
+    ribbon = zipfile.ZipFile(io.BytesIO(addin_bytes("en", PYTHON))).read(RIBBON).decode()
+    assert set(re.findall(r'imageMso="(\w+)"', ribbon)) == known
 
 
 @pytest.mark.skipif(sys.platform in ("win32", "darwin"), reason="this system can have Excel")

@@ -426,3 +426,26 @@ def test_example_and_help(user, tmp_path):
     user.fill_in(example, **QUICK)
     user.click("run", example)
     assert results_in(tmp_path / "Documents")
+
+
+def test_save_as_to_an_online_folder_offers_documents(user, book, tmp_path):
+    user.click("run", book)
+    user.file = "https://example.org/sites/Lab/Documents/chapter%204.xlsx"
+    user.click("save_as", book, answers=[False])
+    assert not (tmp_path / "Documents").exists()
+    user.click("save_as", book, answers=[True])
+    assert numbers(tmp_path / "Documents/chapter 4.xlsx") == numbers(results_in(tmp_path)[0])
+
+
+@pytest.mark.parametrize(("room", "run_fits"), [(120, False), (150, True)])
+def test_no_path_outgrows_windows_limit(user, tmp_path, monkeypatch, room, run_fits):
+    deep = tmp_path / ("deep " * 20).strip()
+    deep.mkdir()
+    limit = len(str(deep)) + room
+    monkeypatch.setattr("permimp.workflow.path_limit.longest_path", lambda: limit)
+    book = prepared(user, save_book(deep / "data.xlsx"), format="md")
+    user.click("run", book)
+    user.click("report", book)
+    assert bool(results_in(deep)) == run_fits
+    assert user.shown[-1].is_relative_to(tmp_path / "Documents")
+    assert max(len(str(path)) for path in tmp_path.rglob("*")) <= limit

@@ -23,7 +23,7 @@ class User:
         monkeypatch.setattr(dialogs, "tell", self._tell)
         monkeypatch.setattr(dialogs, "ask", self._ask)
         monkeypatch.setattr(dialogs, "show", self.shown.append)
-        monkeypatch.setattr(dialogs, "choose_file", lambda app, proposed: self.file)
+        monkeypatch.setattr(dialogs, "choose_file", lambda *_: self.file and str(self.file))
 
     def _tell(self, text, *, is_problem=False):
         (self.problems if is_problem else self.told).append(text)

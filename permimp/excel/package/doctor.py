@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import cos, sin
 from typing import Any
 
 from permimp.excel import desktop, home
@@ -64,7 +65,8 @@ def _check_files() -> None:
 def _sample_book(app: Any) -> Iterator[Any]:
     book = app.books.add()
     try:
-        rows = [[n * 7 % 41, n * 5 % 11, n * 7 % 41 * 3 + n % 4] for n in range(40)]
+        # Measurements, since whole numbers that are all different would be taken for an ID.
+        rows = [[sin(n * n), cos(n * n * n), 3 * sin(n * n) + n % 4 / 9] for n in range(40)]
         book.sheets[0].range("A1:C41").raw_value = [_HEADER, *rows]
         yield book
     finally:
@@ -84,15 +86,22 @@ def _check_macro(app: Any) -> None:
 
 def _check_copy(app: Any, book: Any, lang: Language) -> None:
     set_up(ExcelSession(Click("set_up", lang, "$A$1", book.sheets[0].name, book.name), app))
-    listed = [row.name for row in read_setup(read_cells(book.sheets[SETUP_SHEET])).columns]
-    if listed != _HEADER:
-        raise _Fault(listed)
+    columns = read_setup(read_cells(book.sheets[SETUP_SHEET])).columns
+    roles = {row.name: row.role for row in columns}
+    if roles != dict.fromkeys(_HEADER, "feature"):
+        raise _Fault(roles)
 
 
 def _check_function(book: Any) -> None:
-    cell = book.sheets[0].range("E1")
-    # The heading of the first column, or else the sentence that says what went wrong.
-    cell.formula = '=PERMIMP(A1:C41,"y",,"linear")'
-    answer = as_cell(cell.raw_value)
-    if answer not in [say("sheets.Importance.feature", lang) for lang in LANGUAGES]:
-        raise _Fault(answer)
+    """The table's heading, and that the column which decides y leads the ranking."""
+
+    def shown(row: int) -> Any:
+        cell = book.sheets[0].range(f"E{row}")
+        cell.formula = f'=INDEX(PERMIMP(A1:C41,"y",,"linear"),{row},1)'
+        return as_cell(cell.raw_value)
+
+    # In place of the heading there may be a sentence that says what went wrong.
+    if shown(1) not in [say("sheets.Importance.feature", lang) for lang in LANGUAGES]:
+        raise _Fault(shown(1))
+    if shown(2) != _HEADER[0]:
+        raise _Fault(shown(2))

@@ -20,7 +20,7 @@ def installed_files(lang: Language) -> dict[Path, bytes]:
 
 
 def is_current(path: Path, content: bytes) -> bool:
-    return path.is_file() and path.read_bytes() == content
+    return path.is_file() and not _is_private_copy(path) and path.read_bytes() == content
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -30,11 +30,18 @@ def write_whole(path: Path, content: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.write_bytes(content)
+            if _is_private_copy(partial):
+                raise refuse("excel.addin.store_python", python=sys.executable)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise refuse("excel.addin.cannot_change", path=str(path), detail=error.strerror) from error
+
+
+def _is_private_copy(path: Path) -> bool:
+    """What the Microsoft Store's Python writes under AppData goes where only it can see."""
+    return "localcache" in (part.lower() for part in path.resolve().parts)
 
 
 def remove_files() -> list[Path]:

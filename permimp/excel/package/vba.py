@@ -9,6 +9,7 @@ from permimp.resources import resource_folder
 APPLESCRIPT = "permimp.applescript"
 STANDARD_MODULES = ("PermimpRibbon", "PermimpFunctions")
 
+_FILES = 'CreateObject("Scripting.FileSystemObject")'
 _PATCHES = {
     'Attribute VB_Name = "xlwings"\n': "",
     'PROJECT_NAME As String = "myaddin"': 'PROJECT_NAME As String = "permimp"',
@@ -24,7 +25,34 @@ _PATCHES = {
     r' -B -c ""import xlwings.utils;xlwings.utils.prepare_sys_path(\""" & PYTHONPATH & "\""); "': (
         ' -P -c """'
     ),
-    '" -B -c ""import sys, os;"': '" -P -c ""import sys, os;"',
+    # The server is started without cmd.exe, whose /K outlives a Python that failed: the DLL would
+    # wait for two minutes. See PythonServer in addin/PermimpFunctions.bas for the folder.
+    "XLPyCommand = PYTHON_WIN & tail & Chr(34)": 'XLPyCommand = GetConfig("SERVER_COMMAND")',
+    # VBA's own file statements, Environ and LoadLibraryA know only the system's code page, which
+    # need not have the letters of the user's name.
+    "Attr = GetAttr(FileSpec)": f"Attr = {_FILES}.GetFile(FileSpec).Attributes",
+    'Environ("Temp")': '"%TEMP%"',
+    "Call ShowError(LOG_FILE)\n        ExecuteWindows": (
+        'ShowError "", "Python: " & ExitCode & vbCrLf & LogText(LOG_FILE)\n        ExecuteWindows'
+    ),
+    "Kill LOG_FILE\n    On Error GoTo 0\nEnd Function\n": (
+        f"{_FILES}.DeleteFile LOG_FILE\n    On Error GoTo 0\nEnd Function\n\n"
+        "Private Function LogText(ByVal FileName As String) As String\n"
+        "    On Error Resume Next\n"
+        f"    LogText = {_FILES}.OpenTextFile(FileName).ReadAll\n"
+        "End Function\n"
+    ),
+    'PtrSafe Function LoadLibrary Lib "KERNEL32" Alias "LoadLibraryA" '
+    "(ByVal lpLibFileName As String) As Long": (
+        'PtrSafe Function LoadLibraryW Lib "KERNEL32" (ByVal FileName As LongPtr) As LongPtr'
+    ),
+    "Private Sub XLPyLoadDLL()": (
+        "Private Function IsLoaded(ByVal FileName As String) As Boolean\n"
+        "    IsLoaded = LoadLibraryW(StrPtr(FileName)) <> 0\n"
+        "End Function\n\nPrivate Sub XLPyLoadDLL()"
+    ),
+    "If LoadLibrary(": "If IsLoaded(",
+    "XLPyDLLName) = 0 Then": "XLPyDLLName) = False Then",
     # xlwings' script leaves Python's path unquoted, and is not ours to uninstall.
     '"xlwings-" & XLWINGS_VERSION & ".applescript", "VbaHandler", ParameterString)': (
         f'"{APPLESCRIPT}", "VbaHandler", ParameterString)\n'

@@ -4,7 +4,7 @@ import io
 import re
 import tempfile
 import zipfile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from xml.sax.saxutils import escape
 
 from jinja2 import Environment, StrictUndefined
@@ -49,6 +49,11 @@ def addin_bytes(lang: Language, python: str) -> bytes:
     return content.getvalue()
 
 
+def server_command(python: str) -> str:
+    """What xlwings' DLL starts for the formulas, from Python's own folder. It fills in CLSID."""
+    return rf'".\{PureWindowsPath(python).name}" -P -m permimp.excel.server $(CLSID)'
+
+
 def _with_vba() -> dict[str, bytes]:
     def crlf(source: str) -> str:
         return source.replace("\n", "\r\n")
@@ -74,10 +79,12 @@ def _settings(lang: Language, python: str) -> dict[str, str]:
     return {
         "INTERPRETER_WIN": python,
         "INTERPRETER_MAC": python,
+        "SERVER_COMMAND": server_command(python),
         "ADD_WORKBOOK_TO_PYTHONPATH": "false",
         "LANGUAGE": lang,
         "NO_WORKBOOK": say("excel.no_workbook", lang),
         "NO_PYTHON": say("excel.no_python", lang, python=python),
+        "NO_SERVER": say("excel.function.no_server", lang),
         "WINDOWS_ONLY": say("excel.function.windows_only", lang),
         "ARGUMENTS": "|".join(say(code, lang) for code in ARGUMENTS.values()),
         **{name: say(f"excel.function.{name}", lang) for name in FUNCTIONS},
