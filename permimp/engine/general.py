@@ -9,22 +9,30 @@ from permimp.engine.workers import Workers, check_cancelled, one_openmp_thread
 from permimp.engine.workload import Array, Floats, Indices, InputFormat, with_feature_names
 
 
+def scikit_learn_scorer(scoring: str, model: Any, positive: Any) -> Any:
+    """The scorer of this name, with the event where scikit-learn takes one."""
+    from sklearn.metrics import average_precision_score, get_scorer, make_scorer
+
+    two_classes = len(getattr(model, "classes_", ())) == 2
+    if scoring == "average_precision" and two_classes and positive is not None:
+        methods = ("decision_function", "predict_proba")
+        return make_scorer(average_precision_score, response_method=methods, pos_label=positive)
+    return get_scorer(scoring)
+
+
 def scores_by_scikit_learn(
     model: Any,
     X: Floats,
     y: Array,
     *,
     blocks: list[Indices],
-    scoring: str,
+    scorer: Any,
     batches: Iterable[Indices],
     n_repeats: int,
     input_format: InputFormat,
     workers: Workers,
 ) -> list[Floats]:
     """For each batch of donors, the scores as (blocks, lanes), with the baseline in lane 0."""
-    from sklearn.metrics import get_scorer
-
-    scorer = get_scorer(scoring)
 
     def score(table: Floats) -> float:
         check_cancelled()

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.engine.families.choice import choose_strategy, family_of
-from permimp.engine.general import scores_by_scikit_learn
+from permimp.engine.general import scikit_learn_scorer, scores_by_scikit_learn
 from permimp.engine.predictor import UnusualResponse
 from permimp.engine.schedule import Schedule
-from permimp.engine.scoring import FAST_SCORERS, FastScorer, RankScorer, suits
+from permimp.engine.scoring import FAST_SCORERS, event_for, response_for, suits
 from permimp.engine.shuffles import RandomState, donor_batches, draw_seed
 from permimp.engine.workers import Workers
 from permimp.engine.workload import Array, Floats, InputFormat, Response, Workload
@@ -35,6 +35,7 @@ def block_importances(
     scoring: str,
     n_repeats: int,
     random_state: RandomState,
+    positive: Any = None,
     jobs: int = 1,
     expected_calls: int = 1,
     on_progress: Callable[[float], None] | None = None,
@@ -49,6 +50,8 @@ def block_importances(
         X: Shape (rows, columns), read as float64.
         y: Shape (rows,).
         blocks: Positions of columns that move together. Blocks may overlap, or be empty.
+        positive: The event's label, for the average precision of two classes. It is
+            `make_scorer`'s `pos_label`, and 1 by default. Other scorers ignore it.
         jobs: The number of threads. It changes no bit of the result.
         expected_calls: The number of like calls in the caller's run, which decides whether
             loading numba pays.
@@ -84,19 +87,24 @@ def block_importances(
     # An unknown model may not bear calls from several threads.
     threads = jobs if family_of(model) else 1
 
-    scorer = FAST_SCORERS.get(scoring)
-    if scorer and suits(scorer, model):
-        truth, n_classes = _coded_truth(model, y, scorer)
+    if scoring == "roc_auc_ovr" and set(y.tolist()) != set(getattr(model, "classes_", y)):
+        raise ValueError("AUC needs the model's classes, two or more, in the test rows.")
+
+    if suits(scoring, model, y, positive):
+        scorer = FAST_SCORERS[scoring]
+        response = response_for(scorer, model)
+        truth, n_classes = _coded_truth(model, y, response)
         workload = Workload(
             model=model,
             X=X,
             y=truth,
             n_classes=n_classes,
             blocks=columns,
-            response=scorer.response,
+            response=response,
             n_repeats=n_repeats,
             expected_calls=expected_calls,
             input_format=input_format,
+            event=event_for(scoring, model, positive),
         )
         with suppress(UnusualResponse), Workers(threads, on_progress).running() as workers:
             strategy = choose_strategy(workload)
@@ -112,7 +120,7 @@ def block_importances(
             X,
             y,
             blocks=columns,
-            scoring=scoring,
+            scorer=scikit_learn_scorer(scoring, model, positive),
             batches=donor_batches(len(X), n_repeats, seed),
             n_repeats=n_repeats,
             input_format=input_format,
@@ -129,13 +137,12 @@ def _drops(batches: list[Floats], blocks: Sequence[Sequence[int]]) -> Importance
     return Importances(float(batches[0][0, 0]), values)
 
 
-def _coded_truth(model: Any, y: Array, scorer: FastScorer) -> tuple[Array, int]:
+def _coded_truth(model: Any, y: Array, response: Response) -> tuple[Array, int]:
     """Labels become positions in `classes_`; those that the model never saw come after."""
-    if scorer.response is Response.VALUE:
-        return y.astype(np.float64), 0
+    if response is Response.VALUE:
+        # The type stays, because it decides the precision in which scikit-learn scores.
+        return y if y.dtype.kind in "fiu" else y.astype(np.int8 if y.dtype == bool else float), 0
     labels, kinds = np.unique(y, return_inverse=True)
     codes = {label: code for code, label in enumerate(model.classes_.tolist())}
-    if isinstance(scorer, RankScorer) and (set(labels.tolist()) != set(codes) or len(codes) < 2):
-        raise ValueError("AUC needs the model's classes, two or more, in the test rows.")
     found = [codes.setdefault(label, len(codes)) for label in labels.tolist()]
     return np.array(found, np.min_scalar_type(len(codes)))[kinds], len(codes)

@@ -27,15 +27,20 @@ class UnusualResponse(Exception):
 
 
 def model_response(workload: Workload, X: Floats) -> Array:
-    """Call the model as the scorer would. Shape (rows,), or (rows, classes) for probabilities."""
+    """Call the model as the scorer would. Shape (rows,), or (rows, scored classes)."""
     model = workload.model
     rows = with_feature_names(model, workload.input_format.convert(X))
     with one_openmp_thread():
         if workload.response is Response.PROBABILITY:
-            probabilities = np.asarray(model.predict_proba(rows), np.float64)
-            if not probabilities.min() >= 0:
-                raise UnusualResponse("Probabilities are negative or not numbers.")
-            return scored_classes(probabilities)
+            probabilities = np.asarray(model.predict_proba(rows))
+            if not (probabilities.min() >= 0 and probabilities.max() <= 1):
+                raise UnusualResponse("Probabilities are out of range or not numbers.")
+            return workload.scored_classes(probabilities)
+        if workload.response is Response.DECISION:
+            decisions = np.asarray(model.decision_function(rows)).reshape(len(X), -1)
+            if decisions.shape[1] != len(workload.positives) or not np.isfinite(decisions).all():
+                raise UnusualResponse("Decisions are not one number for each class.")
+            return workload.for_event(decisions)
         predicted = np.asarray(model.predict(rows)).reshape(len(X))
     if workload.response is Response.LABEL:
         # `suits` has seen to it that the classes are sorted.
@@ -43,14 +48,7 @@ def model_response(workload: Workload, X: Floats) -> Array:
         if not np.array_equal(model.classes_.take(positions, mode="clip"), predicted):
             raise UnusualResponse("A label is not among the model's classes.")
         return np.asarray(positions)
-    if predicted.dtype.kind == "f" and predicted.dtype != np.float64:
-        raise UnusualResponse("scikit-learn may score these values in single precision.")
     return predicted
-
-
-def scored_classes(probabilities: Array) -> Array:
-    """Of two classes, on the last axis, only the second is scored."""
-    return probabilities[..., 1:] if probabilities.shape[-1] == 2 else probabilities
 
 
 @dataclass(frozen=True)

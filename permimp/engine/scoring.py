@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
-from permimp.engine import auc
+from permimp.engine import ranks, single_precision
 from permimp.engine.workload import Array, Floats, Response
 
 
@@ -32,30 +32,63 @@ class SumScorer:
     number of classes. Values come as residuals. It may overwrite the responses."""
     finish: Callable[[Array, Array], Floats]
     """Scores of shape (blocks, lanes), from the whole truth and the sum of the tallies."""
+    single: single_precision.SinglePrecision | None = None
+    """Takes over where scikit-learn would compute in float32."""
 
 
 @dataclass(frozen=True)
 class RankScorer:
-    """The mean over the classes of a score that depends on the order of their probabilities."""
+    """The mean over the classes of a score that depends on the order of the rows."""
 
     response: Response
-    score_lines: Callable[[Floats, auc.Flags, float], tuple[Floats, auc.Flags]]
-    """Scores one class against the rest, as `auc.areas` does."""
+    """A model without decisions is asked for probabilities instead."""
+    score: Callable[[ranks.Ranking], Floats]
+    """Scores one class against the rest."""
+    matters: ranks.Matters
 
 
 FastScorer = SumScorer | RankScorer
 
 
-def suits(scorer: FastScorer, model: Any) -> bool:
-    """Whether the model gives this scorer's response in the usual form."""
-    if scorer.response is Response.VALUE:
+def response_for(scorer: FastScorer, model: Any) -> Response:
+    if scorer.response is Response.DECISION and not hasattr(model, "decision_function"):
+        return Response.PROBABILITY
+    return scorer.response
+
+
+def suits(scoring: str, model: Any, y: Array, positive: Any = None) -> bool:
+    """Whether this is a fast scorer, and the model and the truth are of the usual form for it.
+
+    For anything else, scikit-learn's own scorer knows the answer or the error.
+    """
+    if scoring not in FAST_SCORERS:
+        return False
+    response = response_for(FAST_SCORERS[scoring], model)
+    if response is Response.VALUE:
         return not is_classifier(model)
     classes = getattr(model, "classes_", None)
     if not (is_classifier(model) and isinstance(classes, np.ndarray)):
         return False
     if not np.array_equal(classes, np.unique(classes)):
         return False
-    return scorer.response is Response.LABEL or hasattr(model, "predict_proba")
+    if response is Response.LABEL:
+        return True
+    if response is Response.PROBABILITY and not hasattr(model, "predict_proba"):
+        return False
+    if len(classes) < 2 or set(y.tolist()) != set(classes.tolist()):
+        return False
+    if len(classes) > 2:
+        return scoring != "roc_auc"
+    if scoring == "average_precision":
+        return (1 if positive is None else positive) in classes.tolist()
+    return scoring != "neg_brier_score" or classes.dtype.kind not in "OUS"
+
+
+def event_for(scoring: str, model: Any, positive: Any) -> int:
+    """Of two classes, the code of the scored one. Only average precision tells them apart."""
+    if scoring == "average_precision" and len(model.classes_) == 2:
+        return int(model.classes_.tolist().index(1 if positive is None else positive))
+    return 1
 
 
 def _row_sums(values: Array) -> Array:
@@ -72,6 +105,28 @@ def _squared_errors(y: Array, residuals: Array, n_classes: int) -> Array:
 
 def _absolute_errors(y: Array, residuals: Array, n_classes: int) -> Array:
     return _row_sums(np.abs(residuals, out=residuals))
+
+
+def _brier_errors(y: Array, probabilities: Array, n_classes: int) -> Array:
+    """Of two classes, the first has the second's error, and scikit-learn halves their sum."""
+    labels = [1] if n_classes == 2 else range(n_classes)
+    sums = []
+    for output, label in enumerate(labels):
+        errors = probabilities[..., output]
+        errors -= (y == label)[:, None, None].astype(np.float64)
+        sums.append(_squared_errors(y, errors, 0))
+    return np.asarray(sum(sums))
+
+
+def _log_likelihoods(y: Array, probabilities: Array, n_classes: int) -> Array:
+    if n_classes == 2:
+        own = probabilities[..., 0]
+        own -= (y == 0)[:, None, None].astype(np.float64)
+        np.abs(own, out=own)
+    else:
+        own = probabilities[np.arange(len(y)), :, :, y]
+    least = np.finfo(np.float64).eps
+    return _row_sums(np.log(np.clip(own, least, 1 - least, out=own), out=own))
 
 
 def _r2(y: Array, errors: Array) -> Floats:
@@ -120,6 +175,14 @@ def _balanced_accuracy(y: Array, counts: Array) -> Floats:
     return np.asarray((counts[1] / np.maximum(support, 1)).sum(axis=0) / np.count_nonzero(support))
 
 
+def _matthews(y: Array, counts: Array) -> Floats:
+    """Zero where the truth or the predictions have one class only."""
+    called, support, n = counts[0].astype(np.float64), _support(y, counts), float(len(y))
+    covariance = counts[1].sum(axis=0) * n - (called * support).sum(axis=0)
+    variances = (n * n - np.square(called).sum(axis=0)) * (n * n - np.square(support).sum())
+    return np.where(variances > 0, covariance / np.sqrt(np.maximum(variances, 1)), 0.0)
+
+
 def _mean(y: Array, sums: Array) -> Floats:
     return np.asarray(sums / len(y))
 
@@ -133,14 +196,29 @@ def _negative_root_mean(y: Array, sums: Array) -> Floats:
 
 
 FAST_SCORERS: dict[str, FastScorer] = {
-    "r2": SumScorer(Response.VALUE, _squared_errors, _r2),
-    "neg_mean_squared_error": SumScorer(Response.VALUE, _squared_errors, _negative_mean),
-    "neg_root_mean_squared_error": SumScorer(Response.VALUE, _squared_errors, _negative_root_mean),
-    "neg_mean_absolute_error": SumScorer(Response.VALUE, _absolute_errors, _negative_mean),
+    "r2": SumScorer(Response.VALUE, _squared_errors, _r2, single_precision.R2),
+    "neg_mean_squared_error": SumScorer(
+        Response.VALUE, _squared_errors, _negative_mean, single_precision.SQUARED_ERROR
+    ),
+    "neg_root_mean_squared_error": SumScorer(
+        Response.VALUE, _squared_errors, _negative_root_mean, single_precision.ROOT_SQUARED_ERROR
+    ),
+    "neg_mean_absolute_error": SumScorer(
+        Response.VALUE, _absolute_errors, _negative_mean, single_precision.ABSOLUTE_ERROR
+    ),
     "accuracy": SumScorer(Response.LABEL, _hits, _mean),
     "balanced_accuracy": SumScorer(Response.LABEL, _class_counts, _balanced_accuracy),
     "f1_macro": SumScorer(Response.LABEL, _class_counts, _f1_macro),
     "f1_weighted": SumScorer(Response.LABEL, _class_counts, _f1_weighted),
-    "roc_auc_ovr": RankScorer(Response.PROBABILITY, auc.areas),
+    "matthews_corrcoef": SumScorer(Response.LABEL, _class_counts, _matthews),
+    "neg_brier_score": SumScorer(
+        Response.PROBABILITY, _brier_errors, _negative_mean, single_precision.BRIER
+    ),
+    "neg_log_loss": SumScorer(
+        Response.PROBABILITY, _log_likelihoods, _mean, single_precision.LOG_LOSS
+    ),
+    "roc_auc_ovr": RankScorer(Response.PROBABILITY, ranks.roc_areas, np.not_equal),
+    "roc_auc": RankScorer(Response.DECISION, ranks.roc_areas, np.not_equal),
+    "average_precision": RankScorer(Response.DECISION, ranks.average_precisions, np.logical_or),
 }
 """By scikit-learn's names."""

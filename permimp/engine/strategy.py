@@ -19,9 +19,9 @@ class Answer:
     """The predictions for one tile."""
 
     response: Array
-    """Shape (rows, blocks, lanes), then classes for probabilities."""
+    """Shape (rows, blocks, lanes), then the scored classes for probabilities and decisions."""
     doubts: NDArray[np.bool_] | None = None
-    """CellList in which rounding or a tie could make the model itself answer otherwise."""
+    """Cells in which rounding or a tie could make the model itself answer otherwise."""
 
 
 Responder = Callable[[Tile], Answer]
@@ -41,9 +41,11 @@ class Strategy:
     whole: Callable[[Floats], Array] | None = None
     """Predicts such a line as the model does, to the bit, but without its input checks."""
     tolerance: float = 0.0
-    """A bound on the error of a response: absolute for values, relative for probabilities."""
+    """A bound on the error of a response, and of the difference between two."""
     gives_residuals: bool = False
     """The truth is already subtracted from the values."""
+    single_precision: bool = False
+    """The responses are float32, as the model's own are."""
     rounds_by_position: bool = False
     """The table's last rows are answered as the last rows of a call are: see `BLAS_ROWS`."""
 

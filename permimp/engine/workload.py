@@ -35,7 +35,9 @@ class Response(Enum):
     LABEL = auto()
     """The position in `classes_`."""
     PROBABILITY = auto()
-    """One per class; of two classes, only the second."""
+    """One per class; of two classes, only the event's."""
+    DECISION = auto()
+    """`decision_function`, laid out as probabilities are, and rising towards the event."""
 
 
 class InputFormat:
@@ -58,15 +60,32 @@ class Workload:
     X: Floats
     """Shape (rows, columns). It is the caller's, and is never written to."""
     y: Array
-    """Floats, or labels coded as in `Response.LABEL`."""
+    """Numbers, or labels coded as in `Response.LABEL`."""
     n_classes: int
-    """The number of such codes; zero for floats."""
+    """The number of such codes; zero for numbers."""
     blocks: Sequence[Indices]
     """The columns of each block. None is empty."""
     response: Response
     n_repeats: int
     expected_calls: int
     input_format: InputFormat
+    event: int = 1
+    """Of two classes, the code of the one that is scored."""
+
+    def scored_classes(self, values: Array) -> Array:
+        """Of two classes, on the last axis, only the event."""
+        return values[..., self.event, None] if values.shape[-1] == 2 else values
+
+    def for_event(self, second: Array) -> Array:
+        """The event's decision or probability, from that of the second of two classes."""
+        if self.event:
+            return second
+        return -second if self.response is Response.DECISION else 1 - second
+
+    @cached_property
+    def positives(self) -> NDArray[np.bool_]:
+        """Shape (scored classes, rows): whether the row is of the class."""
+        return self.scored_classes(self.y[:, None] == np.arange(self.n_classes)).T.copy()
 
     @cached_property
     def members(self) -> NDArray[np.bool_]:

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.testing import assert_allclose
 from sklearn import ensemble, inspection, linear_model, neighbors, svm
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.metrics import get_scorer
+from sklearn.metrics import average_precision_score, get_scorer, make_scorer
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.tables import MAKERS
@@ -19,6 +19,8 @@ from permimp.engine.workers import _pools
 FAMILIES = ["forest", "boosting", "svm", "knn", "linear"]
 REGRESSION = ["r2", "neg_root_mean_squared_error", "neg_mean_absolute_error"]
 CLASSIFICATION = ["accuracy", "f1_macro", "f1_weighted", "roc_auc_ovr"]
+CLASSIFICATION += ["matthews_corrcoef", "average_precision", "neg_brier_score", "neg_log_loss"]
+NEED_PROBABILITIES = ["roc_auc_ovr", "neg_brier_score", "neg_log_loss"]
 
 
 def make_model(family, scoring, **settings):
@@ -38,7 +40,7 @@ def make_model(family, scoring, **settings):
         "linear": (linear_model.Ridge, linear_model.LogisticRegression, {"max_iter": 5000}),
     }[family]
     model = (regressor if scoring in REGRESSION else classifier)(**defaults | settings)
-    if family == "svm" and scoring == "roc_auc_ovr":
+    if family == "svm" and scoring in NEED_PROBABILITIES:
         return CalibratedClassifierCV(model, cv=2, ensemble=False)
     return model
 
@@ -76,7 +78,10 @@ class _Lookup:
         return self.scorer(self.model, rows, y)
 
 
-def expected(model, X, y, blocks, scoring, n_repeats, seed=3):
+def expected(model, X, y, blocks, scoring, n_repeats, seed=3, positive=None):
+    if positive is not None:
+        methods = ("decision_function", "predict_proba")
+        scoring = make_scorer(average_precision_score, response_method=methods, pos_label=positive)
     lookup = _Lookup(model, X, blocks, scoring)
     donors = np.repeat(np.arange(len(X))[:, None], len(blocks), axis=1)
     with one_thread():
@@ -96,12 +101,12 @@ def assert_close(found, wanted):
     assert_allclose(found, wanted, rtol=1e-9, atol=1e-9)
 
 
-def assert_exact(use_kernels, model, X, y, blocks, scoring, n_repeats=3):
+def assert_exact(use_kernels, model, X, y, blocks, scoring, n_repeats=3, **options):
     """Equal to scikit-learn with and without the kernels, and X is left alone.
 
     The spot check has to pass, or it would hide a wrong strategy behind the model's answers.
     """
-    baseline, values = expected(model, X, y, blocks, scoring, n_repeats)
+    baseline, values = expected(model, X, y, blocks, scoring, n_repeats, **options)
     X = X.view()
     X.flags.writeable = False
 
@@ -113,6 +118,6 @@ def assert_exact(use_kernels, model, X, y, blocks, scoring, n_repeats=3):
     for on in (True, False):
         use_kernels(on)
         with patch.object(choice, "agrees_with_model", must_agree):
-            found = measure(model, X, y, blocks, scoring, n_repeats)
+            found = measure(model, X, y, blocks, scoring, n_repeats, **options)
         assert_close(found.baseline, baseline)
         assert_close(found.values, values)

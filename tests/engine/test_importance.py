@@ -51,8 +51,8 @@ def test_loading_a_kernel_changes_no_bit(use_kernels, family, scoring):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_small_pieces_give_the_same_answer(use_kernels, monkeypatch, family):
-    monkeypatch.setattr(schedule, "HELD_PROBABILITIES", 1)
-    monkeypatch.setattr(schedule, "SORTED_AT_ONCE", 1)
+    monkeypatch.setattr(schedule, "HELD_RESPONSES", 1)
+    monkeypatch.setattr(schedule, "SCORED_AT_ONCE", 1)
     monkeypatch.setattr(predictor, "STACK_VALUES", 100)
     model = make_model(family, AUC)
     X, y, blocks = make_case(model, "likert", AUC, features=3)

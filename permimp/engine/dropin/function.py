@@ -18,7 +18,7 @@ from permimp.engine.dropin.trace_check import trace_holds
 from permimp.engine.families.choice import family_of
 from permimp.engine.importance import block_importances
 from permimp.engine.internals import InternalsChanged
-from permimp.engine.scoring import FAST_SCORERS, RankScorer, suits
+from permimp.engine.scoring import suits
 from permimp.engine.workload import Array, Floats, Indices, InputFormat, dense
 
 LARGEST_DENSE_COPY = 2**26
@@ -160,19 +160,15 @@ def _columns_match(first: Any, X: Any) -> bool:
 
 def _scorers_fit(scorings: list[Any], model: Any, y: Array) -> bool:
     """Whether all are fast scorers, and scikit-learn would take this model and truth for them."""
-    known = all(isinstance(name, str) and name in FAST_SCORERS for name in scorings)
-    if not (known and len(set(scorings)) == len(scorings) > 0 and len(y) > 1):
+    if not all(isinstance(name, str) and suits(name, model, y) for name in scorings):
         return False
-    scorers = [FAST_SCORERS[name] for name in scorings]
-    if not all(suits(scorer, model) for scorer in scorers):
+    if not (len(set(scorings)) == len(scorings) > 0 and len(y) > 1):
         return False
     if not is_classifier(model):
         return y.dtype.kind in "fiub" and bool(np.isfinite(y).all())
     labels, classes = set(y.tolist()), set(model.classes_.tolist())
     if y.dtype == object and not all(isinstance(label, str) for label in labels):
         return False
-    if any(isinstance(scorer, RankScorer) for scorer in scorers):
-        return labels == classes and len(labels) > 1
     return labels <= classes
 
 

@@ -24,6 +24,7 @@ KINDS = {
 SUM_ERROR = 1e-13
 """A generous bound on the error of a sum, relative to the size of its terms."""
 TILE_VALUES = 2**19
+LINE_VALUES = 2**17
 HELD_SHARES = 2**22
 
 
@@ -51,6 +52,8 @@ def strategy_for(workload: Workload) -> Strategy | None:
             return Answer(decisions[..., 0])
         if workload.response is Response.PROBABILITY:
             return Answer(quick_expit(decisions) if binary else softmax(decisions))
+        if workload.response is Response.DECISION:
+            return Answer(workload.for_event(decisions))
         return above_zero(decisions[..., 0], error) if binary else first_largest(decisions, error)
 
     decisions = workload.X @ weights.T + workload.model.intercept_
@@ -82,10 +85,19 @@ def decision_error(X: Floats, weights: Floats, intercepts: Floats) -> float:
 def tile_size(workload: Workload, n_outputs: int) -> tuple[int, int]:
     """The rows and the blocks of a tile."""
     by_memory = HELD_SHARES // (len(workload.X) * n_outputs)
+    per_row = min(workload.n_repeats + 1, LANES) * n_outputs
+    if _by_line(workload):
+        rows = min(len(workload.X), HELD_SHARES // per_row)
+        return rows, max(1, LINE_VALUES // (rows * per_row))
     blocks = max(1, min(len(workload.blocks), 64, by_memory))
-    rows = TILE_VALUES // (blocks * min(workload.n_repeats + 1, LANES) * n_outputs)
+    rows = TILE_VALUES // (blocks * per_row)
     # Two tiles are done sooner than threads can be started.
     return len(workload.X) if len(workload.X) <= 2 * rows else rows, blocks
+
+
+def _by_line(workload: Workload) -> bool:
+    """Probabilities and decisions may be sorted, which needs each line in one run of memory."""
+    return workload.response in (Response.PROBABILITY, Response.DECISION)
 
 
 def shuffled_decisions(
@@ -104,6 +116,12 @@ def shuffled_decisions(
     else:
         shares = X @ (members[:, used] * weights[:, None, used]).transpose(0, 2, 1)
 
+    def decide_by_line(tile: Tile) -> Floats:
+        by_block = np.ascontiguousarray(shares.swapaxes(1, 2))
+        decisions = by_block.take(tile.donors.T, axis=2, mode="clip")
+        decisions += (unshuffled.T[:, None, tile.rows] - by_block[..., tile.rows])[:, :, None]
+        return np.asarray(decisions.transpose(3, 1, 2, 0))
+
     def decide(tile: Tile) -> Floats:
         # With the blocks innermost, a donor's shares are one run of memory. Errors are summed
         # quickest with the lanes outermost, and labels counted quickest with the rows there.
@@ -115,11 +133,11 @@ def shuffled_decisions(
         decisions += rests[:, :, None]
         return np.asarray(decisions.transpose(1, 3, 2, 0))
 
-    return decide
+    return decide_by_line if _by_line(workload) else decide
 
 
 def _whole(workload: Workload, X: Floats) -> Array:
-    """A whole table's labels or probabilities, by the model's own steps."""
+    """A whole table's response, by the model's own steps."""
     decisions = (
         workload.input_format.convert(X) @ workload.model.coef_.T + workload.model.intercept_
     )
@@ -127,4 +145,6 @@ def _whole(workload: Workload, X: Floats) -> Array:
     binary = decisions.shape[1] == 1
     if workload.response is Response.PROBABILITY:
         return np.asarray(expit(decisions)) if binary else softmax(decisions)
+    if workload.response is Response.DECISION:
+        return workload.for_event(decisions)
     return np.asarray(decisions[:, 0] > 0 if binary else decisions.argmax(axis=1), np.intp)

@@ -11,7 +11,7 @@ import numpy as np
 from permimp.engine.families.decisions import class_sum, first_largest
 from permimp.engine.internals import FittedNeighbours, fitted_neighbours
 from permimp.engine.kernels.loading import LOAD_SECONDS, worth_loading
-from permimp.engine.predictor import ModelPredictor, model_response, scored_classes
+from permimp.engine.predictor import ModelPredictor, model_response
 from permimp.engine.strategy import Answer, Responder, Strategy, stacked_strategy
 from permimp.engine.workload import Floats, Response, Tile, Workload, kind_of
 
@@ -109,7 +109,7 @@ def _kernel_strategy(
         if workload.response is Response.VALUE:
             return Answer(totals[..., 0], ties > 0)
         if workload.response is Response.PROBABILITY:
-            return Answer(scored_classes(_shares(totals)), ties > 0)
+            return Answer(workload.scored_classes(_shares(totals)), ties > 0)
         if training.weighted:
             chosen = first_largest(_shares(totals), WEIGHT_TOLERANCE)
             return Answer(chosen.response, np.logical_or(ties > 0, np.asarray(chosen.doubts)))

@@ -68,8 +68,8 @@ def strategy_for(workload: Workload) -> Strategy:
         by_memory = min(rbf.KERNEL_VALUES // n_vectors, 2**21 // (blocks * LANES * n_outputs))
         rows = min(256, max(16, by_memory))
 
-    if workload.response is Response.VALUE:
-        tolerance = error
+    if workload.response in (Response.VALUE, Response.DECISION):
+        tolerance = error * min(n_outputs, 2)
     else:
         slope = max((abs(a) for a, _ in sigmoids), default=0.0)
         tolerance = 1e-13 + 2 * min(n_outputs, 2) * error * slope
@@ -77,16 +77,21 @@ def strategy_for(workload: Workload) -> Strategy:
     def answer(decisions: Floats) -> Answer:
         if workload.response is Response.VALUE:
             return Answer(decisions[..., 0])
-        doubts = np.asarray((np.abs(decisions) <= error).any(axis=-1))
+        # Between several classes, a decision near zero can turn a vote.
+        votes_count = n_outputs > 1 or workload.response is Response.LABEL
+        doubts = np.asarray((np.abs(decisions) <= error).any(axis=-1)) if votes_count else None
+        if workload.response is Response.DECISION:
+            values = _decision_function(decisions, len(fitted.classes_))
+            return Answer(workload.for_event(values), doubts)
         if not sigmoids:
             return Answer(first_largest(_votes(decisions, len(fitted.classes_))).response, doubts)
         probabilities = _calibrated(decisions, sigmoids)
         if workload.response is Response.PROBABILITY:
-            return Answer(probabilities, doubts if n_outputs > 1 else None)
+            return Answer(workload.for_event(probabilities), doubts)
         if n_outputs == 1:
             probabilities = np.concatenate([1 - probabilities, probabilities], axis=-1)
         chosen = first_largest(probabilities, tolerance)
-        return Answer(chosen.response, np.logical_or(doubts, np.asarray(chosen.doubts)))
+        return Answer(chosen.response, np.logical_or(np.asarray(doubts), np.asarray(chosen.doubts)))
 
     def prepare(part: slice) -> Responder:
         decide = shuffled(part)
@@ -100,6 +105,8 @@ def _has_shortcut(workload: Workload, fitted: Any, sigmoids: list[tuple[float, f
         return False
     if not np.abs(workload.X).max() < 1e100:
         return False
+    if workload.response is Response.DECISION:
+        return len(fitted.classes_) == 2 or fitted.decision_function_shape == "ovr"
     if fitted is workload.model:
         return workload.response is not Response.PROBABILITY and not getattr(
             fitted, "break_ties", 0
@@ -144,18 +151,23 @@ def _votes(decisions: Floats, n_classes: int) -> Floats:
     return votes
 
 
+def _decision_function(decisions: Floats, n_classes: int) -> Floats:
+    """scikit-learn's: for several classes, votes plus squeezed confidences."""
+    if n_classes <= 2:
+        return -decisions
+    values = _per_class(decisions, n_classes, np.float64)
+    for output, (first, second) in enumerate(combinations(range(n_classes), 2)):
+        values[..., first] += decisions[..., output]
+        values[..., second] -= decisions[..., output]
+    values /= 3 * (np.abs(values) + 1)
+    values += _votes(decisions, n_classes)
+    return values
+
+
 def _calibrated(decisions: Floats, sigmoids: list[tuple[float, float]]) -> Floats:
-    """Sigmoids of `decision_function`: for several classes, votes plus squeezed confidences."""
+    """Sigmoids of `decision_function`."""
     n_classes = len(sigmoids)
-    if n_classes == 1:
-        values = -decisions
-    else:
-        values = _per_class(decisions, n_classes, np.float64)
-        for output, (first, second) in enumerate(combinations(range(n_classes), 2)):
-            values[..., first] += decisions[..., output]
-            values[..., second] -= decisions[..., output]
-        values /= 3 * (np.abs(values) + 1)
-        values += _votes(decisions, n_classes)
+    values = _decision_function(decisions, n_classes)
     values *= [-a for a, _ in sigmoids]
     values -= [b for _, b in sigmoids]
     probabilities = quick_expit(values)

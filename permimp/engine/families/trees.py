@@ -10,7 +10,7 @@ from scipy.special import expit
 from permimp.engine import internals
 from permimp.engine.families.decisions import first_largest, softmax
 from permimp.engine.kernels.loading import worth_loading
-from permimp.engine.predictor import ModelPredictor, model_response, scored_classes
+from permimp.engine.predictor import ModelPredictor, model_response
 from permimp.engine.strategy import TILE_ROWS, Answer, Responder, Strategy, stacked_strategy
 from permimp.engine.workload import Array, Floats, Response, Tile, Workload, kind_of
 
@@ -44,11 +44,13 @@ class Ensemble:
         model, response = self.workload.model, self.workload.response
         if not self.boosted:
             if response is Response.PROBABILITY:
-                sums = scored_classes(sums)
+                sums = self.workload.scored_classes(sums)
             # Dividing can make two sums equal, so it also comes before picking a class.
             sums /= len(self.fitted.trees)
         if response is Response.VALUE:
             return sums[..., 0]
+        if response is Response.DECISION:
+            return self.workload.for_event(sums)
         binary = self.boosted and sums.shape[-1] == 1
         if response is Response.LABEL:
             return (sums[..., 0] >= 0).view(np.uint8) if binary else first_largest(sums).response
