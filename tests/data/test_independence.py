@@ -198,3 +198,33 @@ def test_people_who_are_alike_are_no_duplicates():
 def test_copied_rows_are_duplicates_under_new_ids_too():
     table = pd.concat([frame(b=B), frame(b=B)[:20]]).assign(patient_id=np.arange(N + 20))
     assert dataset(table).identical.surplus == 20
+
+
+def test_the_month_of_a_series_is_no_subject():
+    days = pd.date_range("2021-01-01", periods=730)
+    walk = np.random.default_rng(0).normal(size=len(days)).cumsum().round(2)
+    table = pd.DataFrame({"d": days, "mo": days.month, "season": days.month % 12 // 3, "y": walk})
+    assert question(table)[0] == {"time": "d"}
+    assert dataset(table, time="d").checks == ()
+    # Without the dates, nothing tells its months from subjects.
+    assert question(table.drop(columns="d"))[0] == {"subject": "mo"}
+
+
+def test_subjects_with_a_day_each_are_still_subjects():
+    table = frame(Tier=WHO + 11, day=[DAYS[n] for n in WHO], y=ALIKE)
+    assert question(table)[0] == {"subject": "Tier"}
+
+
+def test_a_few_numbered_individuals_or_blocks_are_asked_about():
+    few = SHUFFLED % 6
+    assert question(frame(Dog=few + 1))[0] == {"subject": "Dog"}
+    by_block = np.array([1, 5, 2, 9, 4, 3])[few] + NOISE
+    assert question(frame(Block=few + 1, y=by_block))[0] == {"subject": "Block"}
+    owned = np.random.default_rng(1).geometric(0.4, N).clip(max=7)
+    for plain in (frame(Dog=few), frame(Dog=owned), frame(Block=few + 1)):
+        assert dataset(plain).subject is None
+
+
+def test_many_units_that_each_have_every_wave_are_a_panel():
+    waves, units = np.divmod(np.arange(N), PEOPLE)
+    assert question(frame(Land=units + 1, Welle=waves))[0] == {"subject": "Land"}

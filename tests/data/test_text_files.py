@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from permimp.data import cells
-from permimp.data.sources import text_files
+from permimp.data.sources import encodings
 from tests.data.tables import CLEAN, HEADER, ROWS, as_text, notes, read, refused, values, write_text
 
 TABLE = [HEADER, *ROWS]
@@ -45,21 +45,30 @@ def test_commas_in_names_and_numbers_do_not_separate(tmp_path):
     ],
 )
 def test_encodings(tmp_path, monkeypatch, encoding, names):
-    monkeypatch.setattr(text_files, "_own_code_page", lambda: "cp1252")
+    monkeypatch.setattr(encodings, "_own_code_page", lambda: "cp1252")
     table = read(write_text(tmp_path, [[*names, "y"], *ROWS], encoding))
     assert values(table) == dict(zip([*names, "y"], CLEAN.values(), strict=True))
     assert ("encoding" in notes(table)) == (not encoding.startswith("utf"))
 
 
+@pytest.mark.parametrize("name", ["Größe", "ação", "T °C", "µm", "päivää_ö"])
+def test_a_few_accents_on_a_western_computer(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(encodings, "_own_code_page", lambda: "cp1252")
+    assert (
+        read(write_text(tmp_path, [[name, *HEADER[1:]], *ROWS], "cp1252")).columns[0].name == name
+    )
+
+
+@pytest.mark.parametrize("code_page", ["cp936", "cp1252"])
 @pytest.mark.parametrize("lang", ["zh", "en"])
-def test_two_chinese_labels_in_gbk(tmp_path, monkeypatch, lang):
-    monkeypatch.setattr(text_files, "_own_code_page", lambda: "cp936")
+def test_two_chinese_labels_in_gbk(tmp_path, monkeypatch, lang, code_page):
+    monkeypatch.setattr(encodings, "_own_code_page", lambda: code_page)
     rows = [HEADER, *(["男女"[at % 2], *row[1:]] for at, row in enumerate(ROWS))]
     assert values(read(write_text(tmp_path, rows, "gbk"), lang=lang))["group"] == list("男女" * 4)
 
 
 def test_a_western_file_on_a_chinese_computer(tmp_path, monkeypatch):
-    monkeypatch.setattr(text_files, "_own_code_page", lambda: "gb18030")
+    monkeypatch.setattr(encodings, "_own_code_page", lambda: "gb18030")
     path = write_text(tmp_path, [["variété", *HEADER[1:]], *ROWS], "cp1252")
     assert read(path, **refused(path)["wrong_encoding"].answers[0]).columns[0].name == "variété"
 

@@ -65,6 +65,14 @@ class Structure:
         holds["visits"] = any(holds.values()) and self._has_visits(groups, rows)
         return {sign for sign, is_there in holds.items() if is_there}
 
+    def has_alike_rows(self, variable: Variable) -> bool:
+        """The sign `alike` among as few as five values, for a column whose name backs it."""
+        values = variable.values[:_ROWS]
+        rows = np.flatnonzero(~np.isnan(values))
+        groups = codes_of(values[rows])
+        has_enough = np.sum(np.bincount(groups) > 1) >= FEWEST_SUBJECTS
+        return bool(has_enough) and self._is_alike(groups, rows, is_number=False)
+
     def acts_on_target(self, variable: Variable) -> bool:
         """Whether the target clearly rises or falls with these numbers."""
         if self._target is None:

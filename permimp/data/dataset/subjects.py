@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from permimp.data.dataset import identifiers
+from permimp.data.dataset.association import both_known, codes_of
 from permimp.data.dataset.grouping import FEWEST_SUBJECTS, MANY_SUBJECTS, Sign, Structure
 from permimp.data.dataset.records import Variable
 from permimp.data.dataset.variables import is_whole, known, level_counts, prefixes
@@ -16,9 +17,16 @@ from permimp.data.records import Column
 _SHARE_REPEATED = 0.7
 _LARGEST_SHARE = 0.1
 _FEWEST_SIGNS = 2
+_TOO_MANY_TREATMENTS = 30
 # Of a table that is merely sorted by a category, and of crossed or nested factors in an experiment.
 _INNOCENT = ({"blocks", "traits"}, {"even", "visits"}, {"even", "traits"})
 _CLUSTER_NAME = re.compile(r"\b(?:block|batch|lot|plot|litter|cage|donor)\b|批[次号]|区组|样地")
+# Over numbers or codes these name individuals; over words they may as well name kinds.
+_INDIVIDUAL_NAME = re.compile(
+    r"worker|operator|rater|volunteer|child|infant|athlete|player|driver|speaker|listener"
+    r"|dog|cat|cow|pig|sheep|goat|horse|rabbit|monkey|bird|chick|fish|tree|plant|志愿者|动物|植株"
+)
+_MONTH = np.timedelta64(31, "D")
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,7 @@ def find_subjects(
     apart: Collection[int | None],
 ) -> Subjects | None:
     """The likeliest of all columns but those `apart`. `naming_rows` are the identifiers."""
+    dates = [it for column, it in zip(columns, variables, strict=True) if column.kind == "date"]
     found = [
         subjects
         for at, (column, variable) in enumerate(zip(columns, variables, strict=True))
@@ -53,6 +62,7 @@ def find_subjects(
             if at in naming_rows
             else _in_other_column(at, column, variable, structure)
         )
+        if subjects.is_certain or not any(_is_part_of_date(variable, it) for it in dates)
     ]
 
     def likelihood(it: Subjects) -> tuple[int, ...]:
@@ -92,13 +102,26 @@ def _in_other_column(
         return
     signs = structure.signs(variable)
     is_coded = len(counts) >= MANY_SUBJECTS and _are_serial_codes(variable)
-    is_named = identifiers.names_identifier(column) or _CLUSTER_NAME.search(
-        identifiers.words(column.name)
-    )
-    is_structured = len(signs) >= _FEWEST_SIGNS and signs not in _INNOCENT
+    name = identifiers.words(column.name)
+    is_numbered = variable.levels is None or _are_serial_codes(variable)
+    is_cluster = bool(_CLUSTER_NAME.search(name))
+    are_few = len(counts) < MANY_SUBJECTS
+    if is_cluster and is_numbered and are_few and structure.has_alike_rows(variable):
+        signs.add("alike")
+    is_named = is_cluster or identifiers.names_identifier(column)
+    is_panel = len(counts) >= _TOO_MANY_TREATMENTS and signs >= {"even", "visits"}
+    is_structured = is_panel or (len(signs) >= _FEWEST_SIGNS and signs not in _INNOCENT)
     is_backed = (is_named and signs - {"even"}) or (is_coded and signs & {"blocks", "alike"})
-    if is_structured or is_backed:
+    if is_structured or is_backed or (is_numbered and _numbers_individuals(name, variable)):
         yield Subjects(at, False, len(counts), False, frozenset(signs))
+
+
+def _numbers_individuals(name: str, variable: Variable) -> bool:
+    """Dog 1 to 6, but not the 0 to 6 dogs of a household, of which few have many."""
+    counts = level_counts(variable)
+    is_count = variable.levels is None and np.nanmin(variable.values) == 0
+    is_even = np.sum(counts > 1) >= FEWEST_SUBJECTS and counts.max() <= 2 * np.median(counts)
+    return bool(_INDIVIDUAL_NAME.fullmatch(name) and is_even and not is_count)
 
 
 def _could_be_names(column: Column, variable: Variable) -> bool:
@@ -111,6 +134,22 @@ def _could_be_names(column: Column, variable: Variable) -> bool:
     if values.min() < 0 or identifiers.are_years(values) or identifiers.names_quantity(column):
         return False
     return bool(np.any(values % 5))
+
+
+def _is_part_of_date(variable: Variable, dates: Variable) -> bool:
+    """Whether the values only repeat the month, day, weekday or hour of a series of dates."""
+    micros, values = both_known(dates.values, variable.values)
+    times, codes = micros.astype(np.int64).astype("datetime64[us]"), codes_of(values)
+    # Within one month, each subject may well have had a day or an hour of its own.
+    if not len(times) or np.ptp(times) <= _MONTH:
+        return False
+    months, days, hours = (times.astype(f"datetime64[{unit}]") for unit in "MDh")
+    cycles = ((months, 12), (days - months, 31), (days, 7), (hours, 24))
+    for counted, length in cycles:
+        part = counted.astype(np.int64) % length
+        if len(np.unique(codes * length + part)) == len(np.unique(part)) == codes.max() + 1:
+            return True
+    return False
 
 
 def _are_serial_codes(variable: Variable) -> bool:

@@ -2,10 +2,7 @@
 
 import csv
 import io
-import locale
-import os
 import re
-import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,6 +14,7 @@ import numpy as np
 
 from permimp.data.cells import LARGE_AREA, check_size, fault, fits_limits, letter
 from permimp.data.records import Grid
+from permimp.data.sources.encodings import GBK, WESTERN, detect_encoding
 from permimp.messages import InputError, Message, refuse
 
 # On a tie the earlier wins: a comma also occurs inside names and numbers.
@@ -24,39 +22,22 @@ _SEPARATORS = "\t;|,，"
 _DECLARATION = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)
 _SAMPLE_LINES = 200
 _BATCH_CELLS = 20_000
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_GBK = "gb18030"
-_WESTERN = "cp1252"
 
 
 def read_text(path: Path, encoding: str | None) -> Grid:
-    import chardet
-
     data = path.read_bytes()
-    # A file of numbers gives detection almost nothing to go on, so it gets few candidates.
-    likely = (*_UNICODE, _GBK, own := _own_code_page())
-    encoding = encoding or chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=likely, no_match_encoding=own
-    ).get("encoding")
+    encoding = encoding or detect_encoding(data)
     if not encoding:
         raise refuse("data.not_a_table", file=path.name)
     try:
         cells, widths, separator = _parse(data, encoding)
     except UnicodeError:
         facts = {"file": path.name, "encoding": encoding}
-        answers = ({"encoding": _WESTERN},) if encoding.lower() == _GBK else ()
+        answers = ({"encoding": WESTERN},) if encoding.lower() == GBK else ()
         raise InputError(Message("data.wrong_encoding", facts, answers=answers)) from None
     is_plain = data.isascii() or encoding.lower().startswith("utf")
     notes = () if is_plain else (Message("data.note.encoding", {"encoding": encoding}),)
     return Grid(cells, path.name, notes=notes, widths=widths, separator=separator)
-
-
-def _own_code_page() -> str:
-    """What Excel on this computer saves a plain CSV in; GBK where no region is set."""
-    if sys.platform == "win32":
-        return locale.getencoding()
-    region = os.environ.get("LC_ALL") or os.environ.get("LANG") or ""
-    return _WESTERN if re.match("(?!zh)[a-z]{2}_", region) else _GBK
 
 
 def _lines(data: bytes, encoding: str) -> Iterator[str]:
