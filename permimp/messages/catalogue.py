@@ -49,11 +49,16 @@ class Message:
 
 def say(code: str, lang: Language, /, **facts: Any) -> str:
     """The words for `code`, such as "data.empty": the entry `empty` of `data.toml`."""
+    return _Phrasing(lang).vformat(entry(code, lang), (), facts)
+
+
+def entry(code: str, lang: Language) -> Any:
+    """What the catalogue has under `code`, as it is written: a pattern, or a table of them."""
     area, *path = code.split(".")
-    entry = _load(lang, area)
+    found = _load(lang, area)
     for key in path:
-        entry = entry[key]
-    return _Phrasing(lang).vformat(entry, (), facts)
+        found = found[key]
+    return found
 
 
 @cache

@@ -2,13 +2,14 @@
 
 import re
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
+from jinja2.runtime import Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import escape
 
@@ -73,6 +74,7 @@ class Templates:
             extensions=[_TagOrigins] if prose else [],
             # Folding constants doubles the time to compile, and a template runs only once.
             optimized=False,
+            auto_reload=False,
         )
         self._environment.filters.update(filters)
         self._environment.globals["zip"] = zip
@@ -87,6 +89,11 @@ class Templates:
                 raise
             raise self._fault(error, name) from None
 
+    def macro(self, template: str, name: str) -> Callable[..., Any] | None:
+        """For use while rendering, which gives it the context and reports its faults."""
+        found = getattr(self._environment.get_template(template).module, name, None)
+        return found if isinstance(found, Macro) else None
+
     def path(self, name: str) -> str:
         return self._loader.path(name)
 
@@ -99,6 +106,11 @@ class Templates:
         file, line = (own or places)[-1]
         problem = error.message if isinstance(error, TemplateSyntaxError) else str(error)
         return fault(f"{file}:{line}", str(problem))
+
+
+def bundled(folder: str) -> list[str]:
+    """The names of the built-in templates in a subfolder."""
+    return sorted(f"{folder}/{path.name}" for path in (_BUNDLED / folder).glob("*.j2"))
 
 
 def own_folders(folder: Path) -> list[Path]:

@@ -16,15 +16,15 @@ def test_only_features_with_a_weight_are_called_important():
     found = find(analyse(signal([0, 1.5, 4, 0], rows=400)))
     assert (found.verdict, found.basis) == ("ranked", "intervals")
     assert names(found.leaders) == ["x3", "x2"]
-    assert not found.rivals
+    assert not found.order.rivals
 
 
 def test_equal_weights_are_not_told_apart():
     frame = signal([1, 1, 0.2], rows=400)
     swapped = frame.rename(columns={"x1": "x2", "x2": "x1"}).assign(y=frame.y + 1e-3)
     found = find(analyse(pd.concat([frame, swapped])))
-    assert [set(tangle) for tangle in found.tangles] == [{"x1", "x2"}]
-    assert {found.leaders[0].name, *found.rivals} == {"x1", "x2"}
+    assert [set(it) for it in found.order.indistinguishable_sets] == [{"x1", "x2"}]
+    assert {found.leaders[0].name, *found.order.rivals} == {"x1", "x2"}
 
 
 def test_noise_gives_no_ranking():
@@ -50,7 +50,7 @@ def test_the_folds_overrule_the_split(classification):
     swapped = (replace(first, feature=second.feature), replace(second, feature=first.feature))
     found = find(replace(classification, importance=(*swapped, *rest)))
     assert names(found.leaders) == ["x1", "x2"]
-    moved = [(it.name, it.split_rank, it.rank) for it in found.moved]
+    moved = [(it.name, it.split_rank, it.rank) for it in found.split.moved]
     assert moved[:2] == [("x1", 2, 1), ("x2", 1, 2)]
 
 
@@ -65,4 +65,4 @@ def test_features_that_stand_in_for_each_other_are_a_masking_cluster():
 def test_a_model_that_explains_little_is_modest(scoring, noise, modest):
     # The share of variance that x1 explains is 1 / (1 + noise²).
     results = analyse(signal([1], rows=1000, noise=noise), scoring=scoring, cv_repeats=1)
-    assert find(results).modest == modest
+    assert find(results).skill.modest == modest

@@ -8,8 +8,8 @@ from typing import Any
 from markupsafe import Markup
 
 from permimp.report.content.numbers import Scale, decimals_for, decimals_in
-from permimp.report.content.tables import NOTHING, Cells
-from permimp.report.content.wording import Wording
+from permimp.report.content.tables import Cells
+from permimp.report.content.wording import NOTHING, Wording
 from permimp.report.document.blocks import printable
 from permimp.results import Results, Rows
 

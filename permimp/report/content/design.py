@@ -8,17 +8,6 @@ from permimp.models import FAMILIES
 from permimp.options import Scalar
 from permimp.results import ColumnSummary, Reason, Results
 
-# By the start of the estimator's name, what a reader expects to be told;
-# the appendix has every hyperparameter.
-_KEY_HYPERPARAMETERS = {
-    "RandomForest": ("n_estimators", "max_depth", "max_features", "min_samples_leaf"),
-    "GradientBoosting": ("n_estimators", "learning_rate", "max_depth", "subsample"),
-    "SV": ("kernel", "C", "gamma", "epsilon"),
-    "KNeighbors": ("n_neighbors", "weights", "metric", "p"),
-    "Ridge": ("alpha",),
-    "LogisticRegression": ("C", "alpha", "l1_ratio", "max_iter"),
-}
-
 
 @dataclass(frozen=True)
 class Design:
@@ -39,7 +28,9 @@ class Design:
     hyperparameters: Mapping[str, Scalar]
     # Those that followed the target's standard deviation.
     scaled_hyperparameters: tuple[str, ...]
-    error_scorer: bool
+    is_target_scaled: bool
+    # Whether rows counted as duplicates by their features alone.
+    duplicates_by_features: bool
     # Whether there are categories, and they took part in the clustering.
     clusters_categories: bool
 
@@ -50,10 +41,10 @@ def describe(results: Results) -> Design:
     imputed = [column for column in features if (column.count or run.n_rows) < run.n_rows]
     spared = ("ignore", "feature") if options.missing == "impute" else ("ignore",)
     splitters = (column.name for column in columns if column.role in ("subject", "time"))
-    factors = FAMILIES[options.model].scaled_params if run.task == "regression" else {}
-    scaled = [name for name in factors if name not in options.param]
-    key = next(it for start, it in _KEY_HYPERPARAMETERS.items() if run.estimator.startswith(start))
-    told = (*key, *scaled, *sorted(options.param))
+    family = FAMILIES[options.model]
+    scalable = family.scaled_params if run.task == "regression" else ()
+    scaled = [name for name in scalable if name not in options.param]
+    told = (*family.stated_params(run.task), *scaled, *sorted(options.param))
     return Design(
         target=results.column(run.target),
         columns=columns,
@@ -74,7 +65,8 @@ def describe(results: Results) -> Design:
         },
         scaled_hyperparameters=tuple(scaled),
         clusters_categories=run.clusters_categories and any(c.type != "number" for c in features),
-        error_scorer=run.scorer.is_error,
+        is_target_scaled=run.target_scale != 1,
+        duplicates_by_features=any(it.kind == "features" for it in results.fired("duplicates")),
     )
 
 

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from permimp.analysis.conclusions.findings import find
+from permimp.analysis.conclusions import find, methods_of, state
 from permimp.inference import thresholds
 from permimp.inference.thresholds import ALPHA
 from permimp.options import OPTIONS
 from permimp.report.content.design import describe
+from permimp.report.content.sayings import Sayings
+from permimp.report.content.terms import model_terms, scorer_terms
 from permimp.report.content.wording import Wording
 from permimp.report.document.markup import Element, parse_markup
 from permimp.report.templating import Templates
@@ -24,6 +26,8 @@ class Prose:
         results, options = self.results, self.results.options
         templates = Templates(options.templates, self.words.filters(), prose=True)
         path = f"{options.lang}/{name}.j2"
+        methods = [method.name for method in methods_of(results)]
+        sayings = Sayings(templates, options.lang, state(results, self.found), methods)
         # Only plain values: a Path or an array would hand a template methods that write files.
         markup = templates.render(
             path,
@@ -35,7 +39,13 @@ class Prose:
             importance={row.feature: row for row in results.importance},
             models=results.models,
             checks=results.checks,
+            further=results.further,
             design=self.design,
+            scorer=scorer_terms(results),
+            model=model_terms(results),
+            say=sayings.say,
+            stated=sayings.stated,
+            slot=sayings.slot,
             found=self.found,
             unit=self.words.unit,
             alpha=ALPHA,

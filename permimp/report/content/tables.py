@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from permimp.analysis.conclusions.findings import Findings, Standing
 from permimp.messages import say
 from permimp.report.content.design import Design
-from permimp.report.content.numbers import Scale, decimals_for, percent
-from permimp.report.content.wording import Wording
+from permimp.report.content.numbers import percent
+from permimp.report.content.wording import NOTHING, Wording
 from permimp.report.document.blocks import printable
 from permimp.results import ColumnSummary, Importance, Results
+from permimp.statements import Findings, Standing
 
 # Beyond so many features, the body shows as many as the figures do, and the appendix has all.
 _MOST_ROWS = 40
@@ -18,7 +18,6 @@ _CONTRAST_ROWS = 10
 _MOST_LEVELS = 12
 _MOST_CLASSES = 30
 _MOST_MEMBERS = 12
-NOTHING = "—"
 
 
 @dataclass(frozen=True)
@@ -65,33 +64,28 @@ class BodyTables:
         }
         return {name: cells for name, cells in tables.items() if cells.rows}
 
-    def _variable(self, column: ColumnSummary) -> str:
-        name = self._words.display(column)
-        return self._words.say("with_unit", name=name, unit=column.unit) if column.unit else name
-
     def _numeric(self, columns: Sequence[ColumnSummary]) -> Cells:
         rows = (
-            [self._variable(column), self._words.count(column.count or 0), *self._spread(column)]
+            [
+                self._words.heading(column),
+                self._words.count(column.count or 0),
+                *self._spread(column),
+            ]
             for column in columns
         )
         order = "#median" if self._results.options.omit_data else "#minimum #median #maximum"
         return Cells.of(self._words, f"variable #n #m #sd {order}", rows)
 
     def _spread(self, column: ColumnSummary) -> list[str]:
-        """Each variable has its own decimals: enough for two digits of its SD."""
         values = [column.mean, column.std, column.minimum, column.median, column.maximum]
         if self._results.options.omit_data:
             values = [column.mean, column.std, column.median]
-        largest, lang = max(abs(value or 0) for value in values), self._words.lang
-        decimals = decimals_for(column.std or largest or 1, 2)
-        # Two decimals are customary, unless the SD runs into thousands.
-        scale = Scale.fitting(largest, max(decimals, 2) if decimals > -2 else decimals, lang)
-        return [NOTHING if value is None else scale(value) for value in values]
+        return [NOTHING if it is None else self._words.scale_of(column)(it) for it in values]
 
     def _levels(self, columns: Sequence[ColumnSummary]) -> Cells:
         rows = []
         for column in columns:
-            name, total = self._variable(column), column.count or 0
+            name, total = self._words.heading(column), column.count or 0
             for label, count in self._level_counts(column):
                 rows.append([name, label, self._words.count(count), percent(count, total)])
                 name = ""
@@ -133,7 +127,7 @@ class BodyTables:
 
     def _contrast(self) -> Cells:
         words, baseline = self._words, self._results.run.baseline_score
-        sign = 1 if self._design.error_scorer else -1
+        sign = 1 if self._results.run.scorer.is_error else -1
         rows = (
             [
                 words.display(it.feature),
@@ -195,7 +189,7 @@ class BodyTables:
         words, task, folds = self._words, self._results.run.task, self._found.basis != "split"
         rows = (
             [
-                words.say(f"model.{task if it.model == 'linear' else it.model}"),
+                say(f"models.{it.model}.title.{task}", words.lang),
                 *(words.score(score) for score in (it.score, it.cv_score) if score is not None),
                 NOTHING if it.agreement is None or not position else words.bounded(it.agreement),
                 self._listed(it.top_features),

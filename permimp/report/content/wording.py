@@ -7,7 +7,6 @@ from typing import Any
 from jinja2.runtime import LoopContext
 from markupsafe import Markup
 
-from permimp.analysis.conclusions.findings import Findings
 from permimp.inference.thresholds import ALPHA
 from permimp.messages import Message, say
 from permimp.report.content import numbers
@@ -15,7 +14,9 @@ from permimp.report.content.numbers import Scale, decimals_for
 from permimp.report.document.blocks import printable
 from permimp.results import ColumnSummary, Results
 from permimp.rounding import ROUNDING
+from permimp.statements import Findings
 
+NOTHING = "—"
 _SCORE_DECIMALS = 3
 _LONGEST_LIST = 8
 _NEGLIGIBLE = 1e-6
@@ -27,17 +28,21 @@ class Wording:
         run = results.run
         used = (column for column in results.columns if column.role != "ignore")
         self._columns = {column.name: column for column in (*results.columns, *used)}
-        self.unit = self._columns[run.target].unit if run.scorer.is_error else ""
+        power = run.scorer.unit_power
+        self.unit = raised(self._columns[run.target].unit, power)
 
         # Errors, and the importances made of them, are as large as the target's unit makes them.
         error, spread = results.metrics.get("rmse", 0), self._columns[run.target].std or 1
         # What an exact fit leaves is rounding, and prints as 0.
         error = error if error > _NEGLIGIBLE * spread else spread
-        decimals = max(decimals_for(error, 3), min(decimals_for(error, 4), _SCORE_DECIMALS))
-        self.error = Scale.fitting(error, decimals, self.lang)
+        self.error = self._error_scale(error)
         self.share = Scale(_SCORE_DECIMALS)
-        self.score = self.error if run.scorer.is_error else self.share
+        self.score = self._error_scale(error**power) if power else self.share
         self.importance = self._importance_scale(found, run.score_size)
+
+    def _error_scale(self, error: float) -> Scale:
+        decimals = max(decimals_for(error, 3), min(decimals_for(error, 4), _SCORE_DECIMALS))
+        return Scale.fitting(error, decimals, self.lang)
 
     def _importance_scale(self, found: Findings, baseline: float) -> Scale:
         """The score's decimals, and more where importances that the prose names would show as 0."""
@@ -55,6 +60,24 @@ class Wording:
     def display(self, column: str | ColumnSummary) -> str:
         summary = self._columns.get(column) if isinstance(column, str) else column
         return (summary.display_name or summary.name) if summary else str(column)
+
+    def heading(self, column: str | ColumnSummary) -> str:
+        """Its name and its unit, for a table."""
+        summary = self._columns.get(column) if isinstance(column, str) else column
+        name = self.display(column)
+        return (
+            self.say("with_unit", name=name, unit=summary.unit)
+            if summary and summary.unit
+            else name
+        )
+
+    def scale_of(self, column: ColumnSummary) -> Scale:
+        """Each variable has its own decimals: enough for two digits of its SD."""
+        values = [column.mean, column.std, column.minimum, column.median, column.maximum]
+        largest = max(abs(value or 0) for value in values)
+        decimals = decimals_for(column.std or largest or 1, 2)
+        # Two decimals are customary, unless the SD runs into thousands.
+        return Scale.fitting(largest, max(decimals, 2) if decimals > -2 else decimals, self.lang)
 
     def count(self, value: float) -> str:
         return numbers.count(value, self.lang)
@@ -86,14 +109,21 @@ class Wording:
             "names": self._names,
             "series": lambda items: self._series(list(items), self.say("list.comma")),
             "joint": self._joint,
-            "whole": self.count,
+            "label": lambda column: _verbatim(self.display(column)),
+            "heading": lambda column: _verbatim(self.heading(column)),
+            "level": lambda label, column: _verbatim(self.value(label)),
+            "of": self._of,
+            "cases": self._cases,
             "spelled": self._spelled,
             "percent": numbers.percent,
-            "score": self.score,
-            "error": self.error,
-            "share": self.share,
-            "importance": self.importance,
-            "bounded": self.bounded,
+            "whole": _or_dash(self.count),
+            "score": _or_dash(self.score),
+            "error": _or_dash(self.error),
+            "share": _or_dash(self.share),
+            "importance": _or_dash(self.importance),
+            "bounded": _or_dash(self.bounded),
+            "fixed": _or_dash(lambda value, decimals: Scale(decimals)(value)),
+            "p_cell": _or_dash(self.p),
             "p": lambda p: text if "<" in (text := self.p(p)) else f"=\u00a0{text}",
             "setting": lambda value: _verbatim(self.setting(value)),
             "words": self._words,
@@ -102,6 +132,15 @@ class Wording:
     def setting(self, value: Any) -> str:
         """Python's spelling, since scikit-learn tells max_features=1.0 from max_features=1."""
         return str(float(f"{numbers.settled(value):.6g}") if isinstance(value, float) else value)
+
+    def _of(self, value: float, name: str, unit: bool = True) -> Markup:
+        """A value of a column, with the column's decimals and unit."""
+        column = self._columns[name]
+        number = self.scale_of(column)(value)
+        return _verbatim(f"{number}\u00a0{column.unit}" if unit and column.unit else number)
+
+    def _cases(self, count: int) -> str:
+        return self.say("one_case" if count == 1 else "cases", count=self._spelled(count))
 
     def _words(self, message: Message | str) -> Markup:
         return _verbatim(
@@ -148,3 +187,18 @@ class Wording:
 
 def _verbatim(text: str) -> Markup:
     return Markup("<verbatim>{}</verbatim>").format(text)
+
+
+def _or_dash(form: Callable[..., str]) -> Callable[..., str]:
+    return lambda value, *more: NOTHING if value is None else form(value, *more)
+
+
+def raised(unit: str, power: int) -> str:
+    """A unit to the power 0, 1 or 2.
+
+    >>> raised("MPa", 2), raised("kg/m³", 2), raised("MPa", 0)
+    ('MPa²', '(kg/m³)²', '')
+    """
+    if not unit or power < 2:
+        return unit * power
+    return f"{unit}²" if unit.isalpha() else f"({unit})²"

@@ -20,6 +20,7 @@ from permimp.report.document.blocks import (
     Span,
     TableBlock,
     TableColumn,
+    plain,
 )
 from permimp.report.document.conventions import CONVENTIONS
 from permimp.report.document.inlines import InlineReader, read_formula
@@ -112,12 +113,30 @@ class _Composer:
             picture, path = element.look_up(name, self._exhibits.figures)
             size = picture.width, picture.height
             return Figure(self._labels[name], caption, note, path, picture.png, *size)
+        if next(element.all("tr"), None):
+            return TableBlock(self._labels[name], caption, note, *self._written_out(element))
         cells = element.look_up(name, self._exhibits.tables)
         columns = tuple(
             TableColumn(self.inlines.read(parse_markup(header)), numeric)
             for header, numeric in zip(cells.headers, cells.numeric, strict=True)
         )
         return TableBlock(self._labels[name], caption, note, columns, cells.rows)
+
+    def _written_out(
+        self, table: Element
+    ) -> tuple[tuple[TableColumn, ...], tuple[tuple[str, ...], ...]]:
+        """A table whose rows the template wrote: the first of <th> cells, the others of <td>."""
+        header, *body = table.all("tr")
+        columns = tuple(
+            TableColumn(self.inlines.read(cell), cell["class"] == "number")
+            for cell in header.all("th")
+        )
+        rows = []
+        for row in body:
+            rows.append(tuple(plain(self.inlines.read(cell)) for cell in row.all("td")))
+            if len(rows[-1]) != len(columns):
+                raise row.fault("cells", cells=len(rows[-1]), columns=len(columns))
+        return columns, tuple(rows)
 
     def _sources(self) -> Iterator[Paragraph]:
         numbered = self._conventions.numbered_sources

@@ -1,0 +1,86 @@
+"""What may be said of the model's scores."""
+
+from collections.abc import Iterator
+from enum import auto
+
+from permimp.analysis.conclusions.findings import fired
+from permimp.results import Results, Run
+from permimp.rounding import ROUNDING
+from permimp.statements import Findings, Statement, Topic
+
+
+class Chance(Topic):
+    """The model against chance. Exactly one is said."""
+
+    BEATEN = auto()
+    NOT_SHOWN = auto()
+    WORSE = auto()
+    # In time order.
+    BEATEN_IN_EVERY_PERIOD = auto()
+    BEATEN_ON_AVERAGE = auto()
+    NOT_BEATEN_ON_AVERAGE = auto()
+    DRIFT = auto()
+    # Without folds.
+    BEATEN_ON_SPLIT = auto()
+    NOT_BEATEN_ON_SPLIT = auto()
+    DRIFT_ON_SPLIT = auto()
+
+
+class Score(Topic):
+    """How to read the scores."""
+
+    INTERVAL_OUT_OF_BOUNDS = auto()
+    LEAKED = auto()
+    SPLIT_NOT_CONFIRMED = auto()
+    OVERFIT = auto()
+    SPLIT_BELOW_CHANCE = auto()
+    MODEST = auto()
+
+
+class Variance(Topic):
+    """What a regression accounts for in the test set."""
+
+    EXPLAINED = auto()
+    UNEXPLAINED = auto()
+
+
+def statements(results: Results, found: Findings) -> Iterator[Statement]:
+    drifts = bool(fired(results, "no_better_than_chance", "drift"))
+    yield _against_chance(results.run, found, drifts)()
+    yield from _remarks(results, found, drifts)
+    if results.run.task == "regression":
+        share = results.metrics["r2"]
+        yield Variance.EXPLAINED(share=share) if share > 0 else Variance.UNEXPLAINED()
+
+
+def _against_chance(run: Run, found: Findings, drifts: bool) -> Chance:
+    lead, beaten = run.cv_lead, found.skill.beats_chance
+    if lead is None:
+        if drifts:
+            return Chance.DRIFT_ON_SPLIT
+        return Chance.BEATEN_ON_SPLIT if beaten else Chance.NOT_BEATEN_ON_SPLIT
+    if found.basis == "ranges":
+        if not beaten:
+            return Chance.DRIFT if drifts else Chance.NOT_BEATEN_ON_AVERAGE
+        return Chance.BEATEN_IN_EVERY_PERIOD if lead.low > 0 else Chance.BEATEN_ON_AVERAGE
+    if beaten:
+        return Chance.BEATEN
+    return Chance.WORSE if lead.high < 0 else Chance.NOT_SHOWN
+
+
+def _remarks(results: Results, found: Findings, drifts: bool) -> Iterator[Statement]:
+    score, scorer = results.run.cv_score, results.run.scorer
+    if score and (score.low < scorer.lowest or score.high > scorer.highest + ROUNDING):
+        yield Score.INTERVAL_OUT_OF_BOUNDS()
+    if found.verdict == "arithmetic":
+        yield Score.LEAKED()
+    elif found.verdict == "chance":
+        if found.split.beats_chance and not drifts:
+            yield Score.SPLIT_NOT_CONFIRMED()
+        if results.fired("overfit"):
+            yield Score.OVERFIT(score=results.run.train_score)
+    else:
+        if not found.split.beats_chance:
+            yield Score.SPLIT_BELOW_CHANCE()
+        if found.skill.modest:
+            yield Score.MODEST()
