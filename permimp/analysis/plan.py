@@ -23,9 +23,7 @@ from permimp.models import FAMILIES
 from permimp.options import Options, Scoring
 from permimp.results import SplitBy
 from permimp.scorers import DEFAULT_SCORERS
-
-# What a sheet has room for, after the first four columns of Folds.
-_MOST_FOLD_COLUMNS = 16_380
+from permimp.spreadsheet import MOST_FOLD_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -83,10 +81,8 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
     X = np.array(columns).T
     clusters = correlated_clusters(X, categorical)
     groups = _groups(dataset, clusters)
-    if folds and len(columns) + len(groups) > _MOST_FOLD_COLUMNS:
-        raise refuse(
-            "analysis.too_wide", count=len(columns) + len(groups), limit=_MOST_FOLD_COLUMNS
-        )
+    if folds and len(columns) + len(groups) > MOST_FOLD_COLUMNS:
+        raise refuse("analysis.too_wide", count=len(columns) + len(groups), limit=MOST_FOLD_COLUMNS)
     return Plan(
         observations=Observations(X, y, categorical, options.normalize, scale),
         recipes=recipes,

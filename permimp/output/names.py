@@ -14,3 +14,11 @@ DEMO_WORKBOOK = "permimp_demo.xlsx"
 
 # Before a result sheet's name, in a workbook where the user has a sheet of that name.
 SHEET_PREFIX = "permimp "
+
+
+def figure_stem(name: str) -> str:
+    """
+    >>> figure_stem("bars"), figure_stem("intervals")
+    ('permutation_importance_top20', 'permutation_importance_intervals')
+    """
+    return FIGURE if name == "bars" else f"permutation_importance_{name}"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from permimp.options import Format
 from permimp.output import names
-from permimp.output.charts.figures import Figures, Picture
+from permimp.output.charts.figures import Figures
 from permimp.report.content.appendix import appendix_tables
 from permimp.report.content.prose import Prose
 from permimp.report.content.tables import BodyTables
@@ -14,8 +14,6 @@ from permimp.report.document.compose import Exhibits, compose
 from permimp.report.render.html import render_html
 from permimp.report.render.markdown import render_markdown
 from permimp.results import Results
-
-_STEMS = {"bars": names.FIGURE, "intervals": names.INTERVALS_FIGURE}
 
 
 def write_reports(results: Results, figures: Figures, folder: Path) -> list[Path]:
@@ -32,7 +30,7 @@ def write_reports(results: Results, figures: Figures, folder: Path) -> list[Path
         for extension in options.format
     }
     (folder / names.REPORT_FILES).mkdir(exist_ok=True)
-    for name, picture in _pictures(figures).items():
+    for name, picture in figures.items():
         (folder / _path(name)).write_bytes(picture.png)
         (folder / _path(name)).with_suffix(".svg").write_bytes(picture.svg)
     for path, content in reports.items():
@@ -41,22 +39,19 @@ def write_reports(results: Results, figures: Figures, folder: Path) -> list[Path
 
 
 def build_document(results: Results, figures: Figures) -> Document:
-    prose, pictures = Prose(results), _pictures(figures)
-    files = {_STEMS[name]: _path(name) for name in pictures} | {names.FIGURE: names.FIGURE_PATH}
+    prose = Prose(results)
+    files = {names.figure_stem(name): _path(name) for name in figures} | {
+        names.FIGURE: names.FIGURE_PATH
+    }
     tables = BodyTables(results, prose.design, prose.found, prose.words).all()
     tables |= appendix_tables(results, files, prose.words)
-    root = prose.render("report", tables=tables, figures=pictures, files=_file_names())
-    exhibits = Exhibits(tables, {name: (it, _path(name)) for name, it in pictures.items()})
+    root = prose.render("report", tables=tables, figures=figures, files=_file_names())
+    exhibits = Exhibits(tables, {name: (it, _path(name)) for name, it in figures.items()})
     return compose(root, exhibits, results.options.lang, results.options.chapter)
 
 
-def _pictures(figures: Figures) -> dict[str, Picture]:
-    drawn = {"bars": figures.importance, "intervals": figures.intervals}
-    return {name: picture for name, picture in drawn.items() if picture}
-
-
 def _path(name: str) -> str:
-    return f"{names.REPORT_FILES}/{_STEMS[name]}.png"
+    return f"{names.REPORT_FILES}/{names.figure_stem(name)}.png"
 
 
 def _file_names() -> dict[str, str]:

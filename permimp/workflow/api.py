@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from permimp.data.load import load_table
 from permimp.data.records import Table
 from permimp.messages import LANGUAGES, InputError
-from permimp.output.workbook.layout import SHEETS
+from permimp.output.workbook.layout import sheet_order
 from permimp.output.workbook.sheets import result_sheets
 from permimp.results import Check, Results
 from permimp.workflow.digest import findings
@@ -84,8 +84,8 @@ class Analysis:
 
         options = self.results.options.model_copy(update={"lang": "en"})
         sheets = {s.name: s.table for s in result_sheets(replace(self.results, options=options))}
-        if name not in SHEETS:
-            raise KeyError(f"{name!r} is not one of {', '.join(SHEETS)}")
+        if name not in sheet_order():
+            raise KeyError(f"{name!r} is not one of {', '.join(sheet_order())}")
         if name not in sheets:
             return pd.DataFrame()
         frame = pd.DataFrame(dict(enumerate(sheets[name].columns))).infer_objects()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from permimp.messages import Language, Message, say
-from permimp.output.charts.figures import importance_title, leading_groups
+from permimp.output.charts.importance import importance_title, leading_groups
 from permimp.results import Results, Run, Stability
 from permimp.rounding import ROUNDING
 from permimp.text_width import display_width

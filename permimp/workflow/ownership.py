@@ -104,7 +104,7 @@ def _is_untouched_package(path: Path, suffix: str) -> bool:
     return (
         is_undated
         and bool(re.search(_RESULTS, properties))
-        and set(layout.BASE_SHEETS) <= set(sheet_names(path)) <= set(layout.SHEETS)
+        and set(layout.BASE_SHEETS) <= set(sheet_names(path)) <= set(layout.sheet_order())
     )
 
 

@@ -41,7 +41,9 @@ def reproduce(
         table = read_repro_input(input_file, columns, source)
         results = _repeat(table, parse_options(options), format_version, target_scale)
         with destination.staging() as staged:
-            write_workbook(staged / output_file.name, results, draw_figures(results, vector=False))
+            write_workbook(
+                staged / output_file.name, results, draw_figures(results, for_report=False)
+            )
             destination.publish(staged)
     except InputError as error:
         show(error.words(lang), sys.stderr)

@@ -12,7 +12,7 @@ from permimp.data.records import Table
 from permimp.messages import Message
 from permimp.options import FORMATS, Options
 from permimp.output import names
-from permimp.output.charts.figures import Figures, draw_figures
+from permimp.output.charts.figures import Figures, draw_figures, font_notices
 from permimp.output.repro import write_repro
 from permimp.output.workbook.writing import writing_workbook
 from permimp.progress import Progress, no_progress
@@ -81,12 +81,12 @@ def save(
     Results that the caller will not hold on to are kept elsewhere if they cannot go there.
     """
     progress("write", 0)
-    figures = draw_figures(results, vector=bool(results.options.format))
+    figures = draw_figures(results, for_report=bool(results.options.format))
     destination = replace(_destination(results.options, base, attachments), is_costly=is_only_copy)
     with destination.staging() as staged:
         workbook = staged / names.WORKBOOK
         with writing_workbook(workbook, results, figures, lambda done: progress("write", done / 2)):
-            figures.importance.save(staged / names.FIGURE_PATH)
+            figures["bars"].save(staged / names.FIGURE_PATH)
             if not results.options.omit_data:
                 write_repro(staged, results, table)
             reports = _write_reports(results, figures, staged)
@@ -94,7 +94,7 @@ def save(
             shutil.copy(attachment, staged)
         progress("write", 1)
         folder = destination.publish(staged)
-    notices = figures.notices() + (Message("output.omitted"),) * results.options.omit_data
+    notices = font_notices(figures) + (Message("output.omitted"),) * results.options.omit_data
     written = tuple(folder / report.name for report in reports)
     return Outcome(results, folder, folder / names.WORKBOOK, written, notices)
 

@@ -10,7 +10,7 @@ from permimp.messages import InputError, refuse
 from permimp.messages.answers import flag
 from permimp.options import FORMATS, PRESENTATION, parse_options
 from permimp.output import names
-from permimp.output.charts.figures import draw_figures
+from permimp.output.charts.figures import draw_figures, font_notices
 from permimp.output.workbook.reading import holds_results, read_results
 from permimp.output.workbook.writing import write_workbook
 from permimp.progress import Progress, no_progress
@@ -48,7 +48,7 @@ def report_saved(
         progress("report", 1)
         folder = destination.publish(staged)
     written = tuple(folder / report.name for report in reports)
-    return Outcome(results, folder, workbook, written, figures.notices())
+    return Outcome(results, folder, workbook, written, font_notices(figures))
 
 
 def export(workbook: Path, destination: Path, flags: Mapping[str, Any]) -> Outcome:
@@ -57,12 +57,12 @@ def export(workbook: Path, destination: Path, flags: Mapping[str, Any]) -> Outco
     _, figure_path = place.owned
     place.check(workbook)
     results = restyled(_read(workbook, all_rows=True), flags)
-    figures = draw_figures(results, vector=False)
+    figures = draw_figures(results, for_report=False)
     with place.staging() as staged:
         write_workbook(staged / destination.name, results, figures, figure_path)
-        figures.importance.save(staged / figure_path)
+        figures["bars"].save(staged / figure_path)
         folder = place.publish(staged)
-    return Outcome(results, folder, folder / destination.name, notices=figures.notices())
+    return Outcome(results, folder, folder / destination.name, notices=font_notices(figures))
 
 
 def export_destination(path: Path, *, overwrite: bool) -> Destination:

@@ -50,7 +50,7 @@ def test_a_hopeless_fit_is_refused_before_it_starts(monkeypatch):
 
 
 def test_more_features_than_a_sheet_has_columns_are_refused_only_with_folds(monkeypatch):
-    monkeypatch.setattr("permimp.analysis.plan._MOST_FOLD_COLUMNS", 4)
+    monkeypatch.setattr("permimp.analysis.plan.MOST_FOLD_COLUMNS", 4)
     assert analyze(NUMBERS, group="g=x1,x2").results.groups
     with pytest.raises(InputError, match=r"5 features and groups.*--cv-repeats 0"):
         analyze(NUMBERS, group="g=x1,x2", cv_repeats=1)

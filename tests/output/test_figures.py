@@ -6,7 +6,7 @@ import pytest
 from matplotlib import font_manager
 from PIL import Image
 
-from permimp.output.charts.figures import draw_figures
+from permimp.output.charts.figures import draw_figures, font_notices
 from permimp.output.charts.fonts import choose_fonts
 from tests.samples import HOSTILE_NAMES, analyze, make_frame
 
@@ -30,7 +30,7 @@ def bar_lengths(picture):
 
 def test_bars_are_as_long_as_the_means_even_under_equal_labels():
     results, figures = drawn(make_frame(features=2), label={"x1": "same", "x2": "same"})
-    first, second = bar_lengths(figures.importance)
+    first, second = bar_lengths(figures["bars"])
     assert second / first == pytest.approx(
         results.importance[1].mean / results.importance[0].mean, abs=0.005
     )
@@ -41,7 +41,7 @@ def test_the_top_twenty_fit_a_page_at_600_dpi():
         columns=lambda name: name.replace("x", "long name " * 20)
     )
     options = {"scoring": "neg_mean_absolute_error", "unit": "y=mg per litre of blood"}
-    picture = drawn(frame, **options)[1].importance
+    picture = drawn(frame, **options)[1]["bars"]
     image = Image.open(io.BytesIO(picture.png))
     pixels = np.asarray(image.convert("L"))
     assert pixels[-1].min() == pixels[:, 0].min() == pixels[:, -1].min() == 255
@@ -51,11 +51,11 @@ def test_the_top_twenty_fit_a_page_at_600_dpi():
 
 
 def test_chinese_and_hostile_labels_are_drawn_as_they_are(require):
-    require(not choose_fonts(["体重"])[1], "A Chinese font")
+    require(choose_fonts(["体重"]).can_draw("体重"), "A Chinese font")
     frame = make_frame(features=8).set_axis([*HOSTILE_NAMES, r"$\frac$", "y"], axis="columns")
     figures = drawn(frame, lang="zh", cv_repeats=1, scoring="neg_mean_absolute_error")[1]
-    assert figures.notices() == ()
-    for picture in (figures.importance, figures.intervals):
+    assert font_notices(figures) == ()
+    for picture in (figures["bars"], figures["intervals"]):
         assert "<!-- 体重 -->" in picture.svg.decode()
         assert "MAE 增加量" in picture.svg.decode()
 
@@ -64,6 +64,6 @@ def test_without_a_chinese_font_features_are_numbered_and_the_axis_is_english(mo
     own = [font for font in font_manager.fontManager.ttflist if "mpl-data" in font.fname]
     monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
     figures = drawn(make_frame().rename(columns={"x1": "体重"}), lang="zh")[1]
-    assert "<!-- #1 -->" in figures.importance.svg.decode()
-    assert "drop in R²" in figures.importance.svg.decode()
-    assert [notice.code for notice in figures.notices()] == ["output.no_font"]
+    assert "<!-- #1 -->" in figures["bars"].svg.decode()
+    assert "drop in R²" in figures["bars"].svg.decode()
+    assert [notice.code for notice in font_notices(figures)] == ["output.no_font"]

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from permimp import InputError
-from permimp.output.workbook import reading
+from permimp.output.workbook import saved_book
 from permimp.output.workbook.reading import holds_results, read_results
 from permimp.workflow.saved import report_saved
 from tests.samples import analyze, make_frame
@@ -43,7 +43,7 @@ def test_a_workbook_copied_alone_gives_the_same_report(rich, tmp_path, monkeypat
     alone = tmp_path / "邮件 附件.XLSX"
     shutil.copy(rich.workbook, alone)
     assert report_text(alone) == rich.reports[0].read_text(encoding="utf-8")
-    monkeypatch.setattr(reading, "_LARGE_FILE_BYTES", 0)
+    monkeypatch.setattr(saved_book, "_LARGE_FILE_BYTES", 0)
     assert report_text(alone) == rich.reports[0].read_text(encoding="utf-8")
 
 

@@ -8,7 +8,9 @@ from PIL import Image
 from sklearn.datasets import load_diabetes
 
 import permimp
-from permimp.output.charts.figures import MOST_FEATURES, Figures, Picture
+from permimp.output.charts.figures import charts_of
+from permimp.output.charts.importance import MOST_FEATURES
+from permimp.output.charts.picture import Picture
 from permimp.report.document.blocks import Paragraph, plain
 from permimp.report.write import build_document
 
@@ -50,7 +52,7 @@ def blank_figures(results, keyed=False):
     Image.new("L", (60, 30), "grey").save(png, "png")
     shown = min(len(results.importance), MOST_FEATURES)
     picture = Picture(png.getvalue(), b"<svg/>", 6.0, 3.0, shown, 0, keyed)
-    return Figures(picture, picture if results.stability else None)
+    return dict.fromkeys(charts_of(results), picture)
 
 
 def document_of(results, **options):

@@ -1,8 +1,10 @@
 """Finds installed fonts for a figure's texts, so that no character is drawn as a box."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from matplotlib import font_manager
+from matplotlib.ft2font import LoadFlags
 
 _LATIN = ("Arial", "Helvetica", "Liberation Sans", "DejaVu Sans")
 _PREFERRED = (
@@ -20,8 +22,27 @@ _PREFERRED = (
 )
 
 
-def choose_fonts(texts: Iterable[str]) -> tuple[list[str], set[str]]:
-    """Families to try in turn for each character, and the characters that none of them has."""
+@dataclass(frozen=True)
+class Fonts:
+    # To try in turn for each character.
+    families: tuple[str, ...]
+    # The width of each character that they have, as a share of the font's size.
+    widths: Mapping[str, float]
+
+    def can_draw(self, text: str) -> bool:
+        return all(character in self.widths for character in text)
+
+    def width(self, text: str, size: float) -> float:
+        """The longest line's, in inches. Adding up characters is far quicker than a layout."""
+        return max(sum(map(self.widths.__getitem__, line)) for line in text.split("\n")) * size / 72
+
+
+def choose_fonts(texts: Iterable[str]) -> Fonts:
+    """As few fonts as draw all the characters that any installed font has.
+
+    >>> choose_fonts(["abc"]).can_draw("cab")
+    True
+    """
     # The "last resort" fonts have a placeholder for every character.
     installed = {
         font.name
@@ -30,13 +51,21 @@ def choose_fonts(texts: Iterable[str]) -> tuple[list[str], set[str]]:
     }
     latin = next(name for name in _LATIN if name in installed)
     preferred = [name for name in _PREFERRED if name in installed]
-    families, missing = [], set("".join(texts)) - {"\n"}
+    families, missing = [], set("".join(texts))
+    widths: dict[str, float] = {}
     for family in dict.fromkeys([latin, *preferred, *sorted(installed)]):
         if not missing:
             break
         path = font_manager.findfont(font_manager.FontProperties(family=[family]))
         font = font_manager.get_font(path)
-        if covered := {character for character in missing if font.get_char_index(ord(character))}:
+        glyphs = {character: font.get_char_index(ord(character)) for character in missing}
+        if font.scalable and any(glyphs.values()):
             families.append(family)
-            missing -= covered
-    return families, missing
+            widths |= {
+                character: font.load_glyph(glyph, LoadFlags.NO_SCALE).horiAdvance
+                / font.units_per_EM
+                for character, glyph in glyphs.items()
+                if glyph
+            }
+            missing -= widths.keys()
+    return Fonts(tuple(families), widths)

@@ -1,11 +1,17 @@
 """A record's fields as cells, and back."""
 
 import csv
+import dataclasses
 import io
 import json
+import math
 import re
 from collections.abc import Mapping
-from typing import Any, get_origin
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin
+
+import numpy as np
 
 from permimp.messages import Message
 
@@ -14,28 +20,43 @@ _MESSAGE_KEY = "$code"
 
 
 def to_cell(value: Any, annotation: Any) -> Any:
-    """Lists of names become `a, b, "c, d"`; other collections become JSON."""
-    if not _is_collection(annotation):
-        return value
-    if not value:
+    """Lists of names become `a, b, "c, d"`; other collections become JSON.
+
+    >>> to_cell(("a", "c, d"), tuple[str, ...]), to_cell((1, "a"), tuple[int | str, ...])
+    ('a, "c, d"', '[1, "a"]')
+    """
+    if not (collection := _collection(annotation)):
+        return value.item() if isinstance(value, np.generic) else value
+    if value is None or not len(value):
         return None
-    return ", ".join(map(_quoted, value)) if _is_names(annotation) else to_json(value)
+    return ", ".join(map(_quoted, value)) if collection == _NAMES else to_json(value)
 
 
 def from_cell(cell: Any, annotation: Any) -> Any:
     """The inverse of `to_cell`, before validation. Raises ValueError on damaged JSON."""
-    if not _is_collection(annotation):
-        return "" if cell is None and annotation is str else cell
+    collection = _collection(annotation)
     if cell is None:
-        return () if get_origin(annotation) is tuple else {}
-    if _is_names(annotation):
+        if NoneType in alternatives(annotation):
+            return None
+        if collection:
+            return () if get_origin(collection) is tuple else {}
+        return "" if str in alternatives(annotation) else None
+    if collection == _NAMES:
         return next(csv.reader(io.StringIO(str(cell), newline=""), skipinitialspace=True))
-    return from_json(str(cell))
+    if collection:
+        return from_json(str(cell))
+    # A cell cannot tell 1 from 1.0, and as a label it is 1.
+    is_whole = isinstance(cell, float) and math.isfinite(cell) and cell.is_integer()
+    return int(cell) if is_whole and int in alternatives(annotation) else cell
 
 
 def to_json(value: Any) -> str:
     def plain(item: Any) -> Any:
-        return {_MESSAGE_KEY: item.code, **item.facts} if isinstance(item, Message) else dict(item)
+        if isinstance(item, Message):
+            return {_MESSAGE_KEY: item.code, **item.facts}
+        if isinstance(item, np.generic | np.ndarray):
+            return item.tolist()
+        return vars(item) if dataclasses.is_dataclass(item) else dict(item)
 
     return json.dumps(value, ensure_ascii=False, default=plain)
 
@@ -47,12 +68,19 @@ def from_json(text: str) -> Any:
     return json.loads(text, object_hook=revived)
 
 
-def _is_collection(annotation: Any) -> bool:
-    return get_origin(annotation) in (tuple, dict, Mapping)
+@cache
+def alternatives(annotation: Any) -> tuple[Any, ...]:
+    """
+    >>> alternatives(int | None), alternatives(str)
+    ((<class 'int'>, <class 'NoneType'>), (<class 'str'>,))
+    """
+    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
 
 
-def _is_names(annotation: Any) -> bool:
-    return bool(annotation == _NAMES)
+def _collection(annotation: Any) -> Any:
+    """The annotation without its `| None`, if that is a tuple or a mapping."""
+    kind, *others = [it for it in alternatives(annotation) if it is not NoneType]
+    return kind if not others and get_origin(kind) in (tuple, dict, Mapping) else None
 
 
 def _quoted(name: str) -> str:

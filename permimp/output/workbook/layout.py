@@ -1,10 +1,13 @@
-"""Each sheet's columns, declared once for writing and for reading back."""
+"""Each sheet's columns, taken from the fields of its record, for writing and for reading back."""
 
+import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, get_type_hints
 
 from permimp.messages import Language, say
+from permimp.methods import METHODS
 from permimp.results import Check, ColumnSummary, Group, Importance, ModelComparison, Stability
 
 BASE_SHEETS = (
@@ -16,7 +19,6 @@ BASE_SHEETS = (
     "Predictions",
     "Charts",
 )
-SHEETS = (*BASE_SHEETS, "Stability", "Groups", "Checks", "Columns", "Folds", "Models")
 # The Results field behind each sheet of row-level data.
 ROW_SHEETS = {"RawData": "raw", "ProcessedData": "processed", "Predictions": "predictions"}
 # In the first cell of a row that holds the rest of texts too long for the cells above.
@@ -28,34 +30,72 @@ class Layout:
     sheet: str
     # Each column's field and type, in order.
     columns: Mapping[str, Any]
+    # So many leading columns are in every released workbook. A later one needs a default.
+    released: int
+    record: Any = None
+    # The catalogue file whose table `[<sheet>]` has a heading for each field.
+    area: str = "sheets"
+    # Excel's number format, for the fields that name one in their `metadata`.
+    number_formats: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, sheet: str, record: Any, released: int = 0, area: str = "sheets") -> "Layout":
+        """A column for each field of a dataclass.
+
+        >>> Layout.of("Importance", Importance).header("en")
+        ['feature', 'mean', 'std', 'rank']
+        """
+        formats = {
+            it.name: it.metadata["number_format"]
+            for it in dataclasses.fields(record)
+            if "number_format" in it.metadata
+        }
+        return cls(sheet, _fields(record), released, record, area, formats)
 
     def header(self, lang: Language) -> list[str]:
-        return [say(f"sheets.{self.sheet}.{field}", lang) for field in self.columns]
+        return [say(f"{self.area}.{self.sheet}.{name}", lang) for name in self.columns]
+
+    @property
+    def released_fields(self) -> list[str]:
+        return list(islice(self.columns, self.released))
 
 
 def _fields(record: Any, *names: str) -> dict[str, Any]:
-    types = {field.name: field.type for field in fields(record)}
-    return {name: types[name] for name in names or types}
+    types = get_type_hints(record)
+    return {name: types[name] for name in names or (it.name for it in dataclasses.fields(record))}
 
 
 # A group's Stability, flattened onto the group's row.
 OVER_FOLDS = {f"cv_{name}": name for name in _fields(Stability) if name != "name"}
-
-PARAMETERS = Layout("Parameters", {"key": str, "value": Any, "description": str})
-IMPORTANCE = Layout("Importance", _fields(Importance))
-METRICS = Layout("Metrics", {"key": str, "value": float})
-CHARTS = Layout("Charts", {"name": str, "path": str})
-STABILITY = Layout("Stability", _fields(Stability))
-GROUPS = Layout(
-    "Groups",
+_GROUP_COLUMNS = (
     _fields(Group, "name", "members", "mean", "std")
-    | {column: _fields(Stability)[name] for column, name in OVER_FOLDS.items()}
-    | _fields(Group, "origin"),
+    | {column: _fields(Stability)[name] | None for column, name in OVER_FOLDS.items()}
+    | _fields(Group, "origin")
 )
-CHECKS = Layout(
-    "Checks", _fields(Check, "code", "columns") | {"message": str} | _fields(Check, "facts")
-)
-COLUMNS = Layout("Columns", _fields(ColumnSummary))
+_CHECK_COLUMNS = _fields(Check, "code", "columns") | {"message": str} | _fields(Check, "facts")
+
+PARAMETERS = Layout("Parameters", {"key": str, "value": Any, "description": str}, 3)
+IMPORTANCE = Layout.of("Importance", Importance, 4)
+METRICS = Layout("Metrics", {"key": str, "value": float}, 2)
+CHARTS = Layout("Charts", {"name": str, "path": str}, 2)
+STABILITY = Layout.of("Stability", Stability, 8)
+GROUPS = Layout("Groups", _GROUP_COLUMNS, 12, Group)
+CHECKS = Layout("Checks", _CHECK_COLUMNS, 4, Check)
+COLUMNS = Layout.of("Columns", ColumnSummary, 15)
 # One column for each feature and each group follows.
-FOLDS = Layout("Folds", {"repetition": int, "fold": int, "score": float, "chance": float})
-MODELS = Layout("Models", _fields(ModelComparison))
+FOLDS = Layout("Folds", {"repetition": int, "fold": int, "score": float, "chance": float}, 4)
+MODELS = Layout.of("Models", ModelComparison, 5)
+
+
+def method_layouts() -> list[Layout]:
+    return [
+        Layout.of(sheet, record, area=method.name)
+        for method in METHODS.values()
+        for sheet, record in method.sheets.items()
+    ]
+
+
+def sheet_order() -> list[str]:
+    """Every sheet that a results workbook may have."""
+    further = (STABILITY, GROUPS, CHECKS, COLUMNS, FOLDS, MODELS, *method_layouts())
+    return [*BASE_SHEETS, *(plan.sheet for plan in further)]

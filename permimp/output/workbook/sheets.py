@@ -9,8 +9,9 @@ import numpy as np
 from permimp.messages import Language, say
 from permimp.output import names
 from permimp.output.workbook import layout
-from permimp.output.workbook.cells import to_cell
+from permimp.output.workbook.cells import to_cell, to_json
 from permimp.output.workbook.layout import Layout
+from permimp.output.workbook.manifest import MANIFEST_KEY, in_words
 from permimp.output.workbook.parameters import FORMAT_VERSION, parameter_rows
 from permimp.results import Results, Rows
 
@@ -22,21 +23,33 @@ _CELL_CHARACTERS = 16_000
 class Sheet:
     name: str
     table: Rows
+    # None for the row-level sheets, whose columns are the user's.
+    plan: Layout | None = None
 
 
 def result_sheets(results: Results, figure_path: str = names.FIGURE_PATH) -> list[Sheet]:
-    """The seven base sheets, then each further one that has content."""
+    """The seven base sheets, and each further one that has content, in their order."""
     lang = results.options.lang
     further = [sheet for sheet in _further_sheets(results) if len(sheet.table.columns[0])]
+    manifests = []
+    for plan in layout.method_layouts():
+        if records := results.further.get(plan.sheet):
+            rows, manifest = in_words(plan, records, lang)
+            further.append(_records(plan, lang, rows))
+            description = say("sheets.parameter.manifest", lang, sheet=plan.sheet)
+            manifests.append((MANIFEST_KEY + plan.sheet, to_json(manifest), description))
+    order = layout.sheet_order()
+    listed = sorted([*layout.BASE_SHEETS, *(sheet.name for sheet in further)], key=order.index)
     # What a reader needs to tell a whole workbook from one with a warning or a sheet deleted.
     contents = {
         "n_checks": len(results.checks),
-        "sheets": ", ".join([*layout.BASE_SHEETS, *(sheet.name for sheet in further)]),
+        "sheets": ", ".join(listed),
         "format_version": FORMAT_VERSION,
     }
     parameters = [
         *parameter_rows(results),
         *((key, value, say(f"sheets.parameter.{key}", lang)) for key, value in contents.items()),
+        *manifests,
     ]
     base = [
         _sheet(layout.PARAMETERS, lang, parameters),
@@ -45,7 +58,7 @@ def result_sheets(results: Results, figure_path: str = names.FIGURE_PATH) -> lis
         _sheet(layout.CHARTS, lang, [(names.FIGURE, figure_path)]),
         *(Sheet(name, getattr(results, field)) for name, field in layout.ROW_SHEETS.items()),
     ]
-    return [*sorted(base, key=lambda sheet: layout.BASE_SHEETS.index(sheet.name)), *further]
+    return sorted([*base, *further], key=lambda sheet: order.index(sheet.name))
 
 
 def _further_sheets(results: Results) -> Iterator[Sheet]:
@@ -87,7 +100,7 @@ def _records(plan: Layout, lang: Language, records: Iterable[Mapping[str, Any]])
 def _sheet(plan: Layout, lang: Language, rows: Iterable[Sequence[Any]]) -> Sheet:
     cells = np.array([part for row in rows for part in _continued(row)], dtype=object)
     columns = cells.reshape(-1, len(plan.columns)).T
-    return Sheet(plan.sheet, Rows(tuple(plan.header(lang)), tuple(columns)))
+    return Sheet(plan.sheet, Rows(tuple(plan.header(lang)), tuple(columns)), plan)
 
 
 def _continued(row: Sequence[Any]) -> Iterator[list[Any]]:

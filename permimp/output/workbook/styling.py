@@ -5,8 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from numpy.typing import NDArray
-
+from permimp.output.workbook.layout import Layout
 from permimp.output.workbook.sheets import Sheet
 from permimp.text_width import display_width
 
@@ -41,7 +40,7 @@ class SheetStyle:
 
 def sheet_style(sheet: Sheet) -> SheetStyle:
     table, is_long = sheet.table, sheet.name in _LONG
-    looks = [_look(sheet.name, *column) for column in zip(table.header, table.columns, strict=True)]
+    looks = [_look(sheet, place) for place in range(len(table.header))]
     heights = {0: _height(table.header, looks) + 6}
     if not is_long:
         rows = enumerate(zip(*table.columns, strict=True), start=1)
@@ -49,8 +48,9 @@ def sheet_style(sheet: Sheet) -> SheetStyle:
     return SheetStyle(looks, heights, NAVY if sheet.name in _HEADLINE else _GREY, is_long)
 
 
-def _look(sheet: str, heading: str, column: NDArray[Any]) -> Look:
-    sample = (column[:_SAMPLE_ROWS] if sheet in _LONG else column).tolist()
+def _look(sheet: Sheet, place: int) -> Look:
+    heading, column = sheet.table.header[place], sheet.table.columns[place]
+    sample = (column[:_SAMPLE_ROWS] if sheet.name in _LONG else column).tolist()
     cells = [cell for cell in sample if cell is not None and cell == cell]
     numbers = [cell for cell in cells if type(cell) in (int, float) and math.isfinite(cell)]
     number_format, align = "", "left"
@@ -60,16 +60,22 @@ def _look(sheet: str, heading: str, column: NDArray[Any]) -> Look:
         widths.append(len(number_format))
     elif numbers:
         widths.append(max(len(f"{number:,.4f}"[:14]) for number in numbers) + 1)
-        if len(numbers) == len(cells) and sheet not in _AS_READ:
+        if all(type(cell) in (int, float) for cell in cells) and sheet.name not in _AS_READ:
             whole = all(number % 1 == 0 and abs(number) < 1e9 for number in numbers)
             number_format = ("0" if whole else _decimals(max(map(abs, numbers)))) + _PADDING
             align = "right"
-            if sheet in ("Stability", "Groups") and "p" in heading.split():
-                # Nobody should copy out "p = 0.0000".
-                number_format = f'[<0.0001]"<0.0001"{_PADDING};0.0000{_PADDING}'
+            number_format = _declared_format(sheet.plan, place) or number_format
     # A long heading wraps rather than widen a column of short cells.
     width = max(_NARROWEST, min(display_width(heading), 22), *widths) + 3
     return Look(min(width, _WIDEST), number_format, align)
+
+
+def _declared_format(plan: Layout | None, place: int) -> str:
+    name = list(plan.columns)[place] if plan else ""
+    if plan and name in plan.number_formats:
+        return plan.number_formats[name] + _PADDING
+    # Nobody should copy out "p = 0.0000".
+    return f'[<0.0001]"<0.0001"{_PADDING};0.0000{_PADDING}' if name.split("_")[-1] == "p" else ""
 
 
 def _decimals(largest: float) -> str:

@@ -84,7 +84,7 @@ def _write(
 ) -> None:
     content = io.BytesIO()
     book = FastExcel(content).format(inf_value="inf").freeze(row=1)
-    pictures = {"Importance": figures.importance, "Stability": figures.intervals}
+    pictures = {"Importance": figures["bars"], "Stability": figures.get("intervals")}
     for sheet in sheets:
         settings = _settings(sheet_style(sheet))
         if picture := pictures.get(sheet.name):

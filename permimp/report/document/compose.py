@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import cast, get_args
 
 from permimp.messages import Language, say
-from permimp.output.charts.figures import Picture
+from permimp.output.charts.picture import Picture
 from permimp.report.content.tables import Cells
 from permimp.report.document.blocks import (
     Block,
