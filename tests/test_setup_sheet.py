@@ -10,8 +10,8 @@ from permimp.data.sources.workbooks import read_sheet
 from permimp.messages import InputError
 from permimp.messages.answers import flag
 from permimp.options import OPTIONS, Options, parse_options
-from permimp.output.setup_form import write_setup_workbook
 from permimp.setup_sheet import SETUP_SHEET, with_setup
+from permimp.setup_sheet.form import write_setup_workbook
 from permimp.setup_sheet.rows import read_setup
 
 HEADER = ["Column", "Role", "Type", "Blanks", "Group", "Display name", "Unit", "Proposed"]

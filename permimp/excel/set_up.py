@@ -14,9 +14,9 @@ from permimp.excel.setup_request import data_sheet, read_area
 from permimp.excel.sheets import bring_in, check_can_add_sheets
 from permimp.messages import InputError, Message, refuse
 from permimp.options import OPTIONS, Options, parse_options
-from permimp.output.setup_form import FIRST_ROLE_CELL, write_setup_workbook
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.setup_sheet.choices import option_choices
+from permimp.setup_sheet.form import FIRST_ROLE_CELL, write_setup_workbook
 from permimp.setup_sheet.rows import SINGLE_ROLES, ColumnRow, Setup, read_setup
 
 # Where the table is. The selection decides that anew.

@@ -12,8 +12,8 @@ from permimp.data.load import load_table
 from permimp.messages import Language, say
 from permimp.options import Options, parse_options
 from permimp.output.names import DEMO_WORKBOOK
-from permimp.output.setup_form import write_setup_workbook
 from permimp.progress import Progress
+from permimp.setup_sheet.form import write_setup_workbook
 from permimp.workflow.outcome import Outcome
 from permimp.workflow.run import run
 from permimp.workflow.settings import options_for
