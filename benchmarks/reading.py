@@ -14,13 +14,15 @@ from benchmarks.processes import Measured, measure, saved_as_workbook
 
 _IMPORTS = f"""
 import pathlib, sys
-from permimp.data.dataset.build import build_dataset
 from permimp.data.load import load_table
 from permimp.options import Options
 options = Options(target={tables.TARGET!r}, missing="impute")
 """
 _READ = _IMPORTS + "table = load_table(pathlib.Path(sys.argv[1]), options)\n"
-_CHOOSE = _READ + "build_dataset(table, options)"
+_CHOOSE = f"""{_READ}
+from permimp.data.dataset.build import build_dataset
+build_dataset(table, options)
+"""
 _PANDAS = {
     ".xlsx": "import sys, pandas; pandas.read_excel(sys.argv[1], engine='openpyxl')",
     ".csv": "import sys, pandas; pandas.read_csv(sys.argv[1])",
@@ -36,8 +38,9 @@ def _cases(scale: float) -> dict[str, pd.DataFrame]:
     mixed.insert(0, "sample", [f"S{number}" for number in mixed.index])
     mixed.insert(1, "date", pd.Timestamp("2020-01-01") + pd.to_timedelta(mixed.index % 1500, "D"))
     return {
-        "small": tables.continuous(rows(10_000), 29).frame().round(4),
-        "large": tables.continuous(rows(100_000), 29).frame().round(4),
+        "small": tables.continuous(rows(15_000), 23).frame().round(4),
+        "large": tables.continuous(rows(150_000), 23).frame().round(4),
+        "17 digits": tables.continuous(rows(150_000), 23).frame(),
         "text and dates": mixed,
         "wide": tables.wide(rows(2_000), 999).frame().round(4),
     }

@@ -1,9 +1,11 @@
 import csv
+import io
 
 import pytest
 
 from permimp.data import cells
-from permimp.data.sources import encodings
+from permimp.data.sources import encodings, fields
+from permimp.messages import InputError
 from tests.data.tables import CLEAN, HEADER, ROWS, as_text, notes, read, refused, values, write_text
 
 TABLE = [HEADER, *ROWS]
@@ -136,3 +138,48 @@ def test_error_values_are_blank_among_labels_too(tmp_path):
 )
 def test_size_limits(tmp_path, text):
     assert "1,048,575" in refused(write_text(tmp_path, text))["too_large"].words("en")
+
+
+ODD_FIELDS = [
+    *("", " ", " a", "a ", '"a,b"', '"a, b"', ' "a,b"', '"a" ', '"a""b"', '""', 'a"b', '"a"b'),
+    *('"two\nlines"', '"open', "é", "#", "x" * 15, "y" * 90, "a\0", "\x1a", "1,2", "\n"),
+]
+
+
+@pytest.mark.parametrize("field", ODD_FIELDS)
+@pytest.mark.parametrize("line", ["{},1,2", "1,{},2", "1,2,{}"])
+@pytest.mark.parametrize("before", [1, 4])
+def test_lines_are_split_as_by_the_csv_module(field, line, before):
+    text = "a,1,2.5\n" * before + line.format(field) + "\n" + "b,3,4\n" * 6
+    lines = list(io.StringIO(text))
+    try:
+        expected = list(csv.reader(map(fields.trimmed, lines), skipinitialspace=True, strict=True))
+    except csv.Error:
+        with pytest.raises(InputError):
+            list(fields.split_lines(iter(lines), ",", 5))
+        return
+    assert expected == [
+        row[:length]
+        for block, lengths in fields.split_lines(iter(lines), ",", 5)
+        for row, length in zip(block.astype("T").tolist(), lengths, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("late", "value", "cell"),
+    [
+        ("NA", None, "NA"),
+        ("", None, ""),
+        ("1_0", None, "1_0"),
+        ("007", 7, "007"),
+        ("１２", 12, 12),
+        ("0.000000000000000000000000000000000000000025", 2.5e-41, 2.5e-41),
+        ("1,234.5", 1234.5, "1,234.5"),
+    ],
+)
+def test_one_odd_cell_far_down_a_column_of_numbers(tmp_path, late, value, cell):
+    numbers = [at / 4 for at in range(4_500)]
+    rows = [["x", "y"], *([number, at % 7] for at, number in enumerate([*numbers, late, 3.5]))]
+    table = read(write_text(tmp_path, rows))
+    assert values(table)["x"] == [*numbers, value, 3.5]
+    assert cells.cell_text(table.columns[0].cells[-2]) == str(cell)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from permimp.data.cells import LARGE_AREA, check_size, fault, fits_limits, letter
+from permimp.data.cells import LARGE_AREA, fault, fits_limits, letter
 from permimp.data.records import Grid
 from permimp.data.sources.encodings import GBK, WESTERN, detect_encoding
+from permimp.data.sources.fields import split_lines, trimmed
 from permimp.messages import InputError, Message, refuse
 
 # On a tie the earlier wins: a comma also occurs inside names and numbers.
@@ -45,37 +46,29 @@ def _lines(data: bytes, encoding: str) -> Iterator[str]:
         lines = io.TextIOWrapper(io.BytesIO(data), encoding)
     except (LookupError, ValueError):
         raise refuse("data.unknown_encoding", encoding=encoding) from None
-    # Spaces after a closing quote would be a syntax error.
-    first = lines.readline().removeprefix("\ufeff")
-    return (line.rstrip(" \n\x1a") + "\n" for line in chain([first], lines))
+    return chain([lines.readline().removeprefix("\ufeff")], lines)
 
 
 def _parse(data: bytes, encoding: str) -> tuple[Any, list[int], str]:
     """The cells, the number of fields on each row, and the separator."""
     # Beyond its limit, the csv module fails on a long cell as it does on an unclosed quote.
     csv.field_size_limit(max(csv.field_size_limit(), min(len(data), 2**31 - 1)))
-    sample = list(islice(_lines(data, encoding), _SAMPLE_LINES))
+    sample = list(map(trimmed, islice(_lines(data, encoding), _SAMPLE_LINES)))
     declared = _DECLARATION.fullmatch(sample[0])
     separator = declared[1] if declared else _separator(sample)
     width = max(line.count(separator) for line in sample) + 1
     batch = _BATCH_CELLS // width + 1
     if not fits_limits(data.count(b"\n") or data.count(b"\r"), width):
         # Quoted line breaks make this a bound only: count exactly, keeping nothing.
-        deque(_batches(_lines(data, encoding), separator, batch), maxlen=0)
+        deque(split_lines(_lines(data, encoding), separator, batch), maxlen=0)
 
     widths: list[int] = []
     blocks = []
-    for records in _batches(_lines(data, encoding), separator, batch):
-        lengths = list(map(len, records))
-        first = len(widths)
-        widths += lengths
+    for block, lengths in split_lines(_lines(data, encoding), separator, batch):
         # Excel may save a million empty lines after a table.
-        if not any(map(any, records)):
-            continue
-        if min(lengths) < (widest := max(lengths)):
-            records = [record + [""] * (widest - len(record)) for record in records]
-        # Strings in one numpy array take a quarter of the memory of Python's.
-        blocks.append((first, np.array(records, dtype="T")))
+        if block is not None:
+            blocks.append((len(widths), block))
+        widths += lengths
     cells = _joined(blocks, max(widths))
     if declared:
         cells[0] = ""
@@ -84,34 +77,16 @@ def _parse(data: bytes, encoding: str) -> tuple[Any, list[int], str]:
 
 def _joined(blocks: list[tuple[int, Any]], width: int) -> Any:
     """One array of the blocks, each at its first row. Empties the list, to free them early."""
-    first, last = blocks[-1] if blocks else (0, [[]])
+    first, last = blocks[-1] if blocks else (0, np.empty((1, 0)))
     height = first + len(last)
     if height * width > max(LARGE_AREA, 5 * width * sum(len(block) for _, block in blocks)):
-        row, column = np.argwhere(last != "")[-1].tolist()
+        row, column = np.argwhere(last.astype("T") != "")[-1].tolist()
         raise InputError(fault("data.far_cells", "", [f"{letter(column + 1)}{first + row + 1}"]))
     cells = np.zeros((height, width), dtype="T", order="F")
     while blocks:
         first, block = blocks.pop()
         cells[first : first + len(block), : block.shape[1]] = block
     return cells
-
-
-def _batches(lines: Iterable[str], separator: str, size: int) -> Iterator[list[list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    rows = width = 0
-    while True:
-        records: list[list[str]] = []
-        line = reader.line_num + 1
-        try:
-            records.extend(islice(reader, size))
-        except csv.Error:
-            line += sum(1 + "".join(record).count("\n") for record in records)
-            raise refuse("data.open_quote", line=line) from None
-        if not records:
-            return
-        rows, width = rows + len(records), max(width, *map(len, records))
-        check_size(rows, width)
-        yield records
 
 
 def _separator(lines: list[str]) -> str:

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from permimp.data.names import loose
 from permimp.data.table.profile import SAMPLE_ROWS, Profile, texts
 from permimp.data.values.marks import DASHES, is_blank_mark
-from permimp.data.values.numbers import floats, is_number
+from permimp.data.values.numbers import is_number
+from permimp.data.values.texts import floats
 from permimp.data.values.units import bare_unit, is_unit
 
 _YEAR = re.compile(r"(?:19|20)\d\d")

@@ -47,8 +47,14 @@ def filled_rows(cells: NDArray[Any]) -> NDArray[np.intp]:
     blank = np.arange(len(cells))
     for column in cells.T:
         left = column if len(blank) == len(cells) else column[blank]
-        is_blank = left == "" if cells.dtype.kind == "T" else np.equal(left, np.array(None))
-        is_blank[~is_blank] = [_is_blank(cell) for cell in left[~is_blank].tolist()]
+        if cells.dtype.kind == "T":
+            is_blank = left == ""
+            # Most texts start with a letter, digit or sign of ASCII.
+            in_doubt = ~(is_blank | ((left >= "!") & (left < "~")))
+        else:
+            is_blank = np.equal(left, np.array(None))
+            in_doubt = ~is_blank
+        is_blank[in_doubt] = [_is_blank(cell) for cell in left[in_doubt].tolist()]
         blank = blank[is_blank]
         if not len(blank):
             break

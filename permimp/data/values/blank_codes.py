@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from permimp.data.cells import cell_text
 from permimp.data.names import Header, loose
-from permimp.data.values.numbers import floats
+from permimp.data.values.texts import floats
 from permimp.messages import InputError
 
 # 99, 888, 9999, 97, 998, 999.9, 99.99, and their negatives.

@@ -10,12 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import PLAIN_FORMS, cell_text
+from permimp.data.values.texts import joined
 from permimp.results import Label
 
 MOST_CLASSES = 10
 
 _WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.0+)?", re.ASCII)
 _DECIMAL = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
+# Such as S017: each has one spelling only, and is no number.
+_PLAIN_WORDS = re.compile(r"(?: *+[A-Za-z][!-~]*+)*+ *")
 _PADDED = re.compile(r"\n *0\d")
 
 
@@ -29,27 +32,28 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
     return sorted(listed, key=str if any(isinstance(label, str) for label in listed) else None)
 
 
-def is_padded(texts: Sequence[str]) -> bool:
-    """Whether a text has a leading zero, as 007 has."""
-    return bool(_PADDED.search("\n" + "\n".join(texts)))
+def is_padded(whole: str) -> bool:
+    """Whether one of the `joined` texts has a leading zero, as 007 has."""
+    return bool(_PADDED.search(whole))
 
 
 def spelling_matters(texts: Sequence[str]) -> bool:
     """Whether these numbers are codes that their values would not tell apart: 01, or 1.10."""
     spellings = {text for text in texts if _DECIMAL.fullmatch(text) and not _WHOLE.fullmatch(text)}
-    return is_padded(texts) or len(set(map(float, spellings))) < len(spellings)
+    return is_padded(joined(texts)) or len(set(map(float, spellings))) < len(spellings)
 
 
 def read_labels(texts: Sequence[str], counts: NDArray[np.intp]) -> list[Label | None]:
     """A label for each text, or None for "". `counts` tells how often each text occurs."""
+    if all(text.casefold() in ("true", "false", "") for text in texts):
+        return [text.casefold() == "true" if text else None for text in texts]
+    if _PLAIN_WORDS.fullmatch(" ".join(texts)) and " " not in "".join(texts):
+        return [text or None for text in texts]
     totals: Counter[str] = Counter()
     for text, count in zip(texts, counts.tolist(), strict=True):
         totals[text] = totals.get(text, 0) + count
     del totals[""]
     labels: dict[str, Label]
-    if all(text.casefold() in ("true", "false") for text in totals):
-        labels = {text: text.casefold() == "true" for text in totals}
-        return [labels.get(text) for text in texts]
     # Of spellings that differ only in spacing or Unicode form, the commonest names the class.
     first: dict[str, str] = {}
     plain = {text: _plain(text) for text, _ in totals.most_common()}

@@ -5,12 +5,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import PLAIN_FORMS
+from permimp.data.values.labels import is_padded
+from permimp.data.values.texts import Texts, floats, joined
 
 _CURRENCY = r"(?:US\$|HK\$|[$€£¥])"
 # -1,234.5   (¥1 200)   $-3   4.5-   12 %   1.5E-2; always with a decimal point.
@@ -57,35 +58,25 @@ class Numbers:
     certain: bool
     # Whether the texts themselves show which mark the table uses.
     proof: bool
+    # Whether a text has a leading zero, as 007 has.
+    is_padded: bool
 
 
-def floats(cells: Sequence[Any]) -> NDArray[np.float64]:
-    """Python's reading of each cell, or NaN; as fast as `map` between failures."""
-    values: list[float] = []
-    remaining = map(float, cells)
-    while len(values) < len(cells):
-        try:
-            values.extend(remaining)
-        except (ValueError, TypeError, OverflowError):
-            values.append(np.nan)
-    return np.array(values, dtype=np.float64)
-
-
-def read_numbers(texts: Sequence[str], usual_mark: str = "") -> Numbers:
+def read_numbers(texts: Texts, usual_mark: str = "") -> Numbers:
     """`usual_mark` settles a column like 1,234 that fits both marks."""
-    joined = "\n" + "\n".join(texts)
-    if not joined.isascii():
-        joined = joined.replace("，", ",").replace("．", ".")
-    proven = _proven_mark(joined)
+    whole = joined(texts)
+    if not whole.isascii():
+        whole = whole.replace("，", ",").replace("．", ".")
+    proven = _proven_mark(whole)
     mark = proven or usual_mark or "."
     if mark == ",":
         texts = [_swap_marks(text) for text in texts]
     values = floats(texts)
-    if "_" in joined:
+    if "_" in whole:
         values[["_" in text for text in texts]] = np.nan
     formatted = _read_formatted(texts, values)
-    certain = bool(proven) or ("," not in joined and "." not in joined)
-    return Numbers(values, formatted, mark, certain, bool(proven))
+    certain = bool(proven) or ("," not in whole and "." not in whole)
+    return Numbers(values, formatted, mark, certain, bool(proven), is_padded(whole))
 
 
 def likelier_mark(with_point: NDArray[np.float64], with_comma: NDArray[np.float64]) -> str:
@@ -111,14 +102,14 @@ def decimals(values: NDArray[np.float64]) -> int:
     return 12
 
 
-def _proven_mark(joined: str) -> str:
-    marks = [mark for mark in ".," if mark in joined and _PROOF[mark].search(joined)]
+def _proven_mark(whole: str) -> str:
+    marks = [mark for mark in ".," if mark in whole and _PROOF[mark].search(whole)]
     if len(marks) == 2:
-        return max(marks, key=lambda mark: len(_PROOF[mark].findall(joined)))
-    marks = marks or [mark for mark in ".," if _MILLIONS[mark].search(joined)]
+        return max(marks, key=lambda mark: len(_PROOF[mark].findall(whole)))
+    marks = marks or [mark for mark in ".," if _MILLIONS[mark].search(whole)]
     if marks:
         return marks[0]
-    return "." if "," in joined and _POINT_CURRENCY.search(joined) else ""
+    return "." if "," in whole and _POINT_CURRENCY.search(whole) else ""
 
 
 def _swap_marks(text: str) -> str:
@@ -134,7 +125,7 @@ def _match(text: str) -> re.Match[str] | None:
     return _FORMATTED.fullmatch(text.strip())
 
 
-def _read_formatted(texts: Sequence[str], values: NDArray[np.float64]) -> list[int]:
+def _read_formatted(texts: Texts, values: NDArray[np.float64]) -> list[int]:
     """Fills in what `float` could not read, and returns where."""
     plain = values[np.isfinite(values)]
     symbols = {}

@@ -1,6 +1,5 @@
 """Decides whether a column's cells are numbers, dates or labels, and reads them as such."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time, timedelta
 from numbers import Number
@@ -16,11 +15,12 @@ from permimp.data.records import UNCOMPUTED, CellError, Kind
 from permimp.data.values.blank_codes import BlankCodes
 from permimp.data.values.clock import mistaken_for_hours, read_clock_times
 from permimp.data.values.dates import read_dates
-from permimp.data.values.labels import MOST_CLASSES, is_padded, read_labels, spelling_matters
+from permimp.data.values.labels import MOST_CLASSES, read_labels, spelling_matters
 from permimp.data.values.limits import is_below_limit, stand_ins
 from permimp.data.values.marks import DASHES, is_blank_mark
-from permimp.data.values.numbers import Numbers, floats, likelier_mark, read_numbers
+from permimp.data.values.numbers import Numbers, likelier_mark, read_numbers
 from permimp.data.values.surveys import MOST_RANGES, are_choices, restore_ranges
+from permimp.data.values.texts import Texts, floats, merge_equal
 from permimp.data.values.units import split_quantity
 from permimp.options import BelowLimit
 
@@ -32,6 +32,7 @@ Use = Literal["values", "quantities", "target", "classes", "labels", "categories
 # A float holds any whole number of up to 15 digits.
 _LONG = 1e15
 _SAMPLE = 256
+_FEW = 12
 # A word or two beside this many different numbers stand in for numbers, however often they come.
 _VARIED = 12
 
@@ -84,12 +85,12 @@ def read_cells(cells: NDArray[Any], use: Use, habits: Habits) -> Reading:
         return Reading("date", cells, cells.astype(object))
     if cells.dtype.kind == "f":
         return _all_numbers(cells)
-    listed = cells.tolist()
     untyped = cells.dtype.kind == "T"
-    types: set[type] = {str} if untyped else set(map(type, listed))
+    cells = cells if untyped else cells.astype(object, copy=False)
+    types: set[type] = {str} if untyped else set(map(type, cells.tolist()))
     if types <= {float, NoneType} and use != "categories":
         return _all_numbers(cells.astype(np.float64))
-    column = _Distinct(listed, types, habits)
+    column = _Distinct(cells, types, habits)
     is_plain = column.is_plain()
     reading = column.read(use)
     if reading.kind == "number" and untyped and is_plain:
@@ -98,7 +99,7 @@ def read_cells(cells: NDArray[Any], use: Use, habits: Habits) -> Reading:
         as_read = column.typed(as_text=column.lists_choices)[column.codes]
     else:
         as_read = np.array(cells, dtype=object)
-    uncomputed = np.flatnonzero([c is UNCOMPUTED for c in listed] if CellError in types else [])
+    uncomputed = np.flatnonzero([c is UNCOMPUTED for c in cells] if CellError in types else [])
     return replace(reading, cells=as_read, uncomputed=uncomputed, blank_codes=column.coded)
 
 
@@ -120,23 +121,30 @@ def _simplify(cell: Any) -> str | float:
     return float(cell)
 
 
+def _different_cells(cells: NDArray[Any], types: set[type]) -> tuple[Any, NDArray[np.intp]]:
+    """Cells that each stand for their equals, and each cell's position among them."""
+    if bool in types:
+        # True and 1 would be one key of a dict.
+        cells = np.fromiter((cell_text(it) if type(it) is bool else it for it in cells), object)
+    sample = cells[:_SAMPLE].tolist()
+    seen = set(sample) if cells.dtype.kind == "T" and len(cells) > _SAMPLE else set()
+    # Varied numbers are read faster than they are told apart.
+    if len(set(sample)) * 2 >= _SAMPLE and np.isnan(floats(sample)).mean() <= 0.5:
+        blanks = [text for text in seen if not text or is_blank_mark(text)]
+        items, codes = merge_equal(cells, blanks, only_these=True)
+        return items if seen else items.tolist(), codes
+    items, codes = merge_equal(cells, seen if len(seen) <= _FEW else (), only_these=False)
+    return items.tolist(), codes
+
+
 class _Distinct:
     """A column as its different cells, so that each is read once."""
 
-    def __init__(self, cells: list[Any], types: set[type], habits: Habits) -> None:
+    def __init__(self, cells: NDArray[Any], types: set[type], habits: Habits) -> None:
         self.habits = habits
         self.lists_choices = False
         self.has_times = bool(types & {time, timedelta})
-        if bool in types:
-            # True and 1 would be one key of a dict.
-            cells = [cell_text(cell) if type(cell) is bool else cell for cell in cells]
-        self.items, self.codes = cells, np.arange(len(cells))
-        # Varied numbers are read faster than they are told apart.
-        sample = cells[:_SAMPLE]
-        if len(set(sample)) * 2 < _SAMPLE or np.isnan(floats(sample)).mean() > 0.5:
-            self.items = list(dict.fromkeys(cells))
-            positions = dict(zip(self.items, range(len(self.items)), strict=True))
-            self.codes = np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells))
+        self.items, self.codes = _different_cells(cells, types)
         self.counts = np.bincount(self.codes)
 
         if types == {str}:
@@ -182,15 +190,15 @@ class _Distinct:
     def is_plain(self) -> bool:
         """Whether the values say all that the texts do."""
         has_texts = self.marks or self.words or self.coded
-        return not (has_texts or self.numbers.formatted or is_padded(self.texts))
+        return not (has_texts or self.numbers.formatted or self.numbers.is_padded)
 
     def typed(self, *, as_text: bool) -> NDArray[np.object_]:
         """A text file's cells with the types that a spreadsheet would give them, losing nothing."""
-        cells = np.array([text if text.strip() else None for text in self.texts], dtype=object)
-        plain = np.abs(self.numbers.values) < _LONG
-        plain[self.numbers.formatted] = False
-        if not (as_text or is_padded(self.texts)):
-            cells[plain] = self.numbers.values[plain]
+        cells = self.numbers.values.astype(object)
+        stays_text = ~(np.abs(self.numbers.values) < _LONG) | (as_text or self.numbers.is_padded)
+        stays_text[self.numbers.formatted] = True
+        texts = map(self.texts.__getitem__, np.flatnonzero(stays_text).tolist())
+        cells[stays_text] = np.fromiter((text if text.strip() else None for text in texts), object)
         return cells
 
     def _texts(self, blanks: frozenset[str]) -> list[str]:
@@ -262,13 +270,16 @@ class _Distinct:
         long = np.flatnonzero(np.abs(self.numbers.values) >= _LONG).tolist()
         if len(long) * 2 > len(self.items) and all(self.texts[at].isdigit() for at in long):
             return True
-        if use == "values" or (use == "target" and len(set(self.items)) > MOST_CLASSES):
+        if use == "values" or (use == "target" and self._has_many_items()):
             return False
         if self.words:
             return use == "labels"
         return spelling_matters([cell_text(text) for text in self.texts])
 
-    def _numbers(self, numbers: Numbers, texts: Sequence[str]) -> Reading:
+    def _has_many_items(self) -> bool:
+        return any(len(set(some)) > MOST_CLASSES for some in (self.items[:_SAMPLE], self.items))
+
+    def _numbers(self, numbers: Numbers, texts: Texts) -> Reading:
         read = ~np.isnan(numbers.values)
         rival, mark = None, numbers.mark if numbers.proof else ""
         if not numbers.certain:
@@ -289,7 +300,7 @@ class _Distinct:
             notes=tuple(code for code, applies in notes.items() if applies),
         )
 
-    def _is_in_doubt(self, texts: Sequence[str], with_comma: NDArray[np.float64]) -> bool:
+    def _is_in_doubt(self, texts: Texts, with_comma: NDArray[np.float64]) -> bool:
         """1,234 always is. 1.234 is a decimal, unless the file or its neighbours say otherwise."""
         if np.array_equal(with_comma, self.values, equal_nan=True):
             return False
