@@ -157,6 +157,8 @@ class Options(BaseModel):
     ] = FORMATS
     label: Annotated[Texts, Meta("columns", "COLUMN=TEXT", repeatable=True)] = {}
     unit: Annotated[Texts, Meta("columns", "COLUMN=TEXT", repeatable=True)] = {}
+    levels: Annotated[Texts, Meta("report", "COLUMN=1:A,2:B", repeatable=True)] = {}
+    cases: Annotated[str | None, Meta("report", "NOUN")] = None
     chapter: Annotated[int | None, Field(ge=1, le=99), Meta("report", "N")] = None
     omit_data: Annotated[bool, Meta("report")] = False
     results_in: Annotated[ResultsIn, _ANY_CASE, _choice("excel", ResultsIn)] = "new_workbook"

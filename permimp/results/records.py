@@ -1,5 +1,6 @@
 """The records behind the sheets that every run has."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
@@ -7,8 +8,9 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.messages import Message
+from permimp.messages import Language, Message, say
 from permimp.options import Model
+from permimp.results.levels import level_key, natural_order, parse_level_names
 from permimp.task import Task
 
 Label = str | int | float | bool
@@ -88,6 +90,29 @@ class ColumnSummary:
     maximum: float | None = None
     # (label, rows) in label order, for a category and for a classification's target.
     levels: tuple[tuple[Label, int], ...] = ()
+    # As `--levels` gave them: "1:Male,2:Female".
+    level_names: str = ""
+
+    def heading(self, lang: Language) -> str:
+        """Its display name with its unit, for an axis or a table."""
+        name = self.display_name or self.name
+        if not self.unit or re.search(rf"[(（\[]\s*{re.escape(self.unit)}\s*[)）\]]", name):
+            return name
+        return say("report.with_unit", lang, name=name, unit=self.unit)
+
+    def level_name(self, label: Label) -> str:
+        """What readers call one of its values."""
+        as_it_is = str(label).upper() if isinstance(label, bool) else str(label)
+        if isinstance(label, float):
+            as_it_is = f"{label:.15g}"
+        return parse_level_names(self.level_names).get(level_key(label), as_it_is)
+
+    def in_order(self, labels: Iterable[Label]) -> list[Label]:
+        """As `--levels` lists them, and otherwise in their natural order."""
+        places = {key: place for place, key in enumerate(parse_level_names(self.level_names))}
+        return sorted(
+            natural_order(list(labels)), key=lambda it: places.get(level_key(it), len(places))
+        )
 
     def without_rows(self) -> "ColumnSummary":
         """The extremes are some row's own values, and many labels may be people's names."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from permimp.data.display import for_display
 from permimp.data.names import Header
 from permimp.messages import InputError, refuse
 from permimp.messages.answers import flag
@@ -98,6 +99,7 @@ def restyled(results: Results, flags: Mapping[str, Any]) -> Results:
     changes |= {
         "label": saved.label | asked.label,
         "unit": saved.unit | asked.unit,
+        "levels": saved.levels | asked.levels,
         "omit_data": saved.omit_data or asked.omit_data,
     }
     options = saved.model_copy(update={k: v for k, v in changes.items() if k in PRESENTATION})
@@ -109,5 +111,5 @@ def restyled(results: Results, flags: Mapping[str, Any]) -> Results:
         replace(c, display_name=labels.get(at, c.display_name), unit=units.get(at, c.unit))
         for at, c in enumerate(results.columns)
     )
-    results = replace(results, options=options, columns=columns)
+    results = replace(results, options=options, columns=for_display(columns, asked.levels))
     return results.without_rows() if options.omit_data else results

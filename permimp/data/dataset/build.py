@@ -11,6 +11,7 @@ from permimp.data.dataset.records import Dataset, IdenticalRows, Proposal, Varia
 from permimp.data.dataset.summaries import summarise_columns
 from permimp.data.dataset.usage import Usage, decide_usage, required_columns
 from permimp.data.dataset.variables import is_constant, level_counts, on_rows
+from permimp.data.display import for_display
 from permimp.data.records import Table
 from permimp.messages import InputError, Message
 from permimp.options import Options
@@ -44,7 +45,7 @@ def build_dataset(table: Table, options: Options) -> Dataset:
             label: tuple(table.columns[at].name for at in members)
             for label, members in roles.groups.items()
         },
-        columns=summarise_columns(usage),
+        columns=for_display(summarise_columns(usage), options.levels),
         checks=gravest_first(_checks(usage, features)),
         notes=tuple(_notes(usage)),
     )

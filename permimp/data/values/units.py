@@ -15,6 +15,10 @@ _BRACKETED = re.compile(r"[(\[](.*)[)\]]", re.DOTALL)
 _QUANTITY = re.compile(r"([-+−]?\d[\d.,]*)(\s*)([^\d\s.,].{0,15})")
 
 
+def is_known_unit(text: str) -> bool:
+    return bool(_UNIT.fullmatch(unicodedata.normalize("NFKC", text)))
+
+
 def is_unit(text: str) -> bool:
     """A known unit, or anything in brackets."""
     plain = unicodedata.normalize("NFKC", text)
