@@ -130,6 +130,9 @@ class Options(BaseModel):
     ] = {}
     scoring: Annotated[Scoring | None, _ANY_CASE, _choice("analysis", Scoring, "NAME")] = None
     test_size: Annotated[float, Field(gt=0, lt=1), Meta("analysis", "FRACTION")] = 0.2
+    test_sheet: Annotated[str | None, Meta("table", "NAME")] = None
+    test_where: Annotated[Texts, Meta("columns", "COLUMN=VALUE")] = {}
+    test_file: Annotated[Path | None, Meta("machine", "PATH")] = None
     repeats: Annotated[int, Field(ge=1, le=10_000), Meta("analysis", "N", key="n_repeats")] = 30
     # Repetitions of grouped folds add their number to the seed, which numpy caps at 2**32.
     seed: Annotated[
@@ -175,7 +178,7 @@ OPTIONS: dict[str, Meta] = {
 # The options that can still change once the numbers are fixed.
 PRESENTATION = {"label", "unit"} | {
     name for name, meta in OPTIONS.items() if meta.scope in ("report", "machine", "excel")
-}
+} - {"test_file"}
 
 
 def parse_options(given: Mapping[str, Any]) -> Options:
@@ -246,6 +249,8 @@ def _conflicts(options: Options) -> list[Message]:
     if options.independent and (options.subject or options.time):
         other = flag("subject" if options.subject else "time")
         problems.append(Message("options.independent_and_split", {"flag": other}))
+    if len(options.test_where) + bool(options.test_sheet or options.test_file) > 1:
+        problems.append(Message("cohorts.several_ways"))
     if options.subject_prefix and not options.subject:
         problems.append(Message("options.prefix_without_subject"))
     return problems

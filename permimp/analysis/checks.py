@@ -21,8 +21,8 @@ def all_checks(
 ) -> tuple[Check, ...]:
     checks = [
         *dataset.checks,
-        *giveaways(dataset),
-        *interpolated_classes(dataset),
+        *giveaways(dataset.development),
+        *interpolated_classes(dataset.development),
         *_sample(dataset, plan),
         *_dependence(dataset, plan),
         *_chance(run, plan, folds),
@@ -47,7 +47,7 @@ def _sample(dataset: Dataset, plan: Plan) -> Iterator[Check]:
     if tested.min() < thresholds.SMALL_CLASS_ROWS:
         rarest = {"label": labels[tested.argmin()], "rows": int(tested.min())}
         yield Check("small_sample", "class", (dataset.target.name,), rarest)
-    counts = np.bincount(plan.observations.y)
+    counts = np.bincount(plan.observations.y[: len(dataset.development.rows)])
     if counts.min() * thresholds.IMBALANCE_RATIO < counts.max():
         extremes = {
             "smallest": labels[counts.argmin()],
@@ -60,7 +60,7 @@ def _sample(dataset: Dataset, plan: Plan) -> Iterator[Check]:
 
 def _dependence(dataset: Dataset, plan: Plan) -> Iterator[Check]:
     if identical := dataset.identical:
-        kind: str = identical.equal_in if plan.split_by == "row" else "split_otherwise"
+        kind: str = "split_otherwise" if dataset.subject or dataset.time else identical.equal_in
         yield Check("duplicates", kind, facts={"rows": identical.surplus})
     for cluster in plan.clusters:
         members = [dataset.features[member] for member in cluster.members]
@@ -108,7 +108,7 @@ def _drift(run: Run, plan: Plan, folds: Folds | None) -> Iterator[Check]:
     So in time order the model must also follow the target within the test period, or within two
     of the folds' periods: do better there than that period's own level does.
     """
-    if run.split_by != "time" or run.task != "regression":
+    if "time" not in (run.split_by, run.folds_by) or run.task != "regression":
         return
 
     def own_level(split: Split) -> float:

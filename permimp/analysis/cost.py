@@ -11,6 +11,7 @@ from permimp.scorers import DEFAULT_SCORERS, SCORERS
 
 def cv_repeats(dataset: Dataset, options: Options) -> int:
     """Repetitions asked for, or the default for this size. Forward folds have nothing to repeat."""
+    dataset = dataset.development
     by_size = (repeats for most, repeats in CV_REPEATS_BY_ROWS if len(dataset.rows) <= most)
     # Only folds keep identical rows together, so even a large table then needs them.
     fewest = 1 if dataset.identical else 0

@@ -49,15 +49,19 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
     """
     classifying = dataset.task == "classification"
     y = dataset.target.values.astype(np.intp if classifying else np.float64)
-    splitter = Splitter(y, classifying, options.seed)
-    if keys := dataset.subject or dataset.time:
+    # Everything is decided without an own test set. Its rows come last, so positions hold for both.
+    development = dataset.development
+    known = y[: len(development.rows)]
+    splitter = Splitter(known, classifying, options.seed)
+    if keys := development.subject or development.time:
         splitter = replace(splitter, by="time" if dataset.time else "subject", keys=keys.values)
+    given = Split(*np.split(np.arange(len(y)), [len(known)])) if len(known) < len(y) else None
 
     scoring = options.scoring or DEFAULT_SCORERS[dataset.task].name
     recipes = _recipes(options, scoring)
     problems = list(refusals.setting_problems(dataset, options, recipes))
     try:
-        hold_out = splitter.hold_out(options.test_size)
+        hold_out = given or splitter.hold_out(options.test_size)
     except ValueError:
         raise InputError(*problems, refusals.too_few_rows(dataset, options, y)) from None
     if classifying and not options.scoring and not refusals.has_auc(recipes, y, hold_out):
@@ -67,8 +71,8 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
 
     columns = [feature.values for feature in dataset.features]
     fold_splitter = splitter
-    if dataset.identical and splitter.by == "row":
-        fold_splitter = replace(splitter, by="duplicates", keys=dataset.identical.first)
+    if development.identical and splitter.by == "row":
+        fold_splitter = replace(splitter, by="duplicates", keys=development.identical.first)
     folds: list[list[Split]] = []
     skipped: Literal["off", "large", "small"] = "off" if options.cv_repeats == 0 else "large"
     if repetitions := cv_repeats(dataset, options):
@@ -77,17 +81,17 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
 
     categorical = [feature.levels is not None for feature in dataset.features]
     is_scaled = any(recipe.needs_sizeable_target for recipe in recipes)
-    scale = target_scale or (_target_scale(y) if is_scaled else 1.0)
+    scale = target_scale or (_target_scale(known) if is_scaled else 1.0)
     X = np.array(columns).T
-    clusters = correlated_clusters(X, categorical)
-    groups = _groups(dataset, clusters)
+    clusters = correlated_clusters(X[: len(known)], categorical)
+    groups = _groups(development, clusters)
     if folds and len(columns) + len(groups) > MOST_FOLD_COLUMNS:
         raise refuse("analysis.too_wide", count=len(columns) + len(groups), limit=MOST_FOLD_COLUMNS)
     return Plan(
         observations=Observations(X, y, categorical, options.normalize, scale),
         recipes=recipes,
         hold_out=hold_out,
-        split_by=splitter.by,
+        split_by="given" if given else splitter.by,
         folds=folds,
         folds_by=fold_splitter.by if folds else None,
         cv_skipped=None if folds else skipped,

@@ -76,6 +76,9 @@ def hold_out_problems(
     dataset: Dataset, options: Options, recipes: Sequence[Recipe], y: NDArray[Any], split: Split
 ) -> Iterator[Message]:
     train, test = y[split.train], y[split.test]
+    if dataset.without_test_set and not _can_train(dataset, recipes, train):
+        yield Message("cohorts.few_training_rows")
+        return
     if len(test) < 2 or len(train) < 2:
         yield Message("analysis.few_rows", {"rows": len(y), "test_size": options.test_size})
         return
@@ -106,6 +109,10 @@ def is_sound_fold(recipes: Sequence[Recipe], y: NDArray[Any], split: Split) -> b
         return bool(np.ptp(train))
     trained, tested = (np.bincount(part, minlength=y.max() + 1) for part in (train, test))
     return bool(tested.all() and trained.min() >= _fewest_per_class(recipes))
+
+
+def _can_train(dataset: Dataset, recipes: Sequence[Recipe], train: NDArray[Any]) -> bool:
+    return not dataset.target.levels or bool(np.bincount(train).min() >= _fewest_per_class(recipes))
 
 
 def _is_target_varied(recipe: Recipe, train: NDArray[Any], test: NDArray[Any]) -> bool:

@@ -129,6 +129,9 @@ def _run(
         source_file=table.file,
         source_sheet=table.sheet,
         source_range=table.range,
+        test_source_file=table.appended.file if table.appended else "",
+        test_source_sheet=table.appended.sheet if table.appended else "",
+        test_source_range=table.appended.range if table.appended else "",
         notes=notes,
         versions={
             "python": platform.python_version(),

@@ -24,6 +24,7 @@ _INSPECT_FLAGS = {
     "scoring",
     "missing",
     "subject_prefix",
+    "test_file",
     "lang",
 }
 _DEMO_FLAGS = in_scope("columns", "analysis", "report", "machine")

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from permimp.data.cells import cell_text
 from permimp.data.dataset.filling import fill_in
-from permimp.data.names import Header
+from permimp.data.names import Header, loose
 from permimp.data.records import Body, Grid, Table
 from permimp.data.sources.frames import frame_body
 from permimp.data.sources.text_files import read_text
 from permimp.data.sources.workbooks import is_workbook, read_sheet, sheet_names
+from permimp.data.table.appending import append_test_rows, in_test_set
 from permimp.data.table.columns import read_body
 from permimp.data.table.headers import ROWS_SEARCHED_FOR_TARGET
 from permimp.data.table.layout import find_body
@@ -34,15 +35,49 @@ class _Evidence(IntEnum):
     COLUMN = 2
 
 
-def load_table(source: "Path | Grid | DataFrame", options: Options) -> Table:
-    """The table in a file, a grid or a DataFrame. Raises InputError where there is none."""
+def load_table(
+    source: "Path | Grid | DataFrame", options: Options, test_sheet: Grid | None = None
+) -> Table:
+    """The table in a file, a grid or a DataFrame, with any own test set below it.
+
+    A caller that gives a grid reads `options.test_sheet` itself. Raises InputError.
+    """
     if isinstance(source, Path):
         body = _file_body(source, options)
     elif isinstance(source, Grid):
         body = find_body(source, options)
     else:
         body = frame_body(source, options)
-    return fill_in(read_body(body, options), options)
+    table = fill_in(read_body(body, options), options)
+    if not (options.test_sheet or options.test_file):
+        return table
+    is_workbook_file = isinstance(source, Path) and is_workbook(source)
+    place = options.test_file or test_sheet or (source if is_workbook_file else None)
+    if not isinstance(place, Path | Grid):
+        raise refuse("cohorts.no_sheets")
+    return append_test_rows(table, _test_table(place, options, table))
+
+
+def _test_table(source: Path | Grid, options: Options, table: Table) -> Table:
+    changes = {"sheet": options.test_sheet, "range": None, "test_sheet": None}
+    there = options.model_copy(update=changes)
+    try:
+        body = _file_body(source, there) if isinstance(source, Path) else find_body(source, there)
+        test = fill_in(read_body(body, there, table.columns), there, table.columns)
+    except InputError as error:
+        file = source.name if isinstance(source, Path) else ""
+        raise InputError(*(_about_test_set(it, file) for it in error.problems)) from None
+    if not options.test_file and test.sheet == table.sheet:
+        raise refuse("cohorts.same_sheet", sheet=test.sheet)
+    return test
+
+
+def _about_test_set(problem: Message, file: str) -> Message:
+    """--sheet and --range would answer for the table, and not for the test set."""
+    if problem.code == "data.several_sheets":
+        answers = tuple({"test_sheet": answer["sheet"]} for answer in problem.answers)
+        return Message("cohorts.several_sheets", problem.facts, answers=answers)
+    return in_test_set(replace(problem, answers=()), file)
 
 
 def _file_body(path: Path, options: Options) -> Body:
@@ -60,6 +95,8 @@ def _search_sheets(path: Path, options: Options) -> Body:
     """The one visible sheet that has the target; without any, the largest."""
     visible = sheet_names(path, visible_only=True)
     sheets = [name for name in visible if not name.casefold().startswith(_OWN_SHEETS)]
+    if options.test_sheet and not options.test_file and len(sheets) > 1:
+        sheets = [name for name in sheets if loose(name) != loose(options.test_sheet)]
     found = {sheet: _examine(path, sheet, options) for sheet in sheets}
     best = max((evidence for evidence, _ in found.values()), default=_Evidence.NONE)
     having = [sheet for sheet, (evidence, _) in found.items() if evidence == best > _Evidence.NONE]

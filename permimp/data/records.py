@@ -1,7 +1,7 @@
 """The steps from cells to a table: Grid, Body, Table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -101,6 +101,22 @@ class Column:
     # Positions that have no value although their cells are not blank; `problems` says why.
     unread: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
 
+    def take(self, rows: NDArray[np.bool_]) -> "Column":
+        unread = (np.cumsum(rows) - 1)[self.unread[rows[self.unread]]]
+        return replace(self, values=self.values[rows], cells=self.cells[rows], unread=unread)
+
+
+@dataclass(frozen=True)
+class AppendedRows:
+    """A table's last rows, which came from another sheet or file as the user's test set."""
+
+    count: int
+    file: str
+    sheet: str
+    range: str
+    # Where each of the table's columns stands there; "" for one that is not there.
+    letters: Sequence[str]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -113,3 +129,8 @@ class Table:
     sheet: str = ""
     range: str = ""
     notes: tuple[Message, ...] = ()
+    appended: AppendedRows | None = None
+
+    def take(self, rows: NDArray[np.bool_]) -> "Table":
+        columns = tuple(column.take(rows) for column in self.columns)
+        return replace(self, columns=columns, rows=self.rows[rows], appended=None)

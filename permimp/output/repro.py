@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from numpy.typing import NDArray
 
-from permimp.data.records import Column, Table
+from permimp.data.records import AppendedRows, Column, Table
 from permimp.messages import refuse, say
 from permimp.options import OPTIONS
 from permimp.output import names
@@ -39,7 +40,7 @@ def write_repro(folder: Path, results: Results, table: Table) -> None:
 
 
 def read_repro_input(
-    path: Path, columns: Sequence[Sequence[str]], source: Mapping[str, str]
+    path: Path, columns: Sequence[Sequence[str]], source: Mapping[str, Any]
 ) -> Table:
     """The table that `write_repro` stored; `columns` and `source` stand in the script."""
     try:
@@ -52,7 +53,8 @@ def read_repro_input(
     except (OSError, ValueError, csv.Error) as error:
         raise refuse("output.repro_input", path=str(path)) from error
     notes = tuple(from_json(source["notes"]))
-    return Table(read, numbers, source["file"], source["sheet"], source["range"], notes)
+    appended = AppendedRows(**source["appended"]) if "appended" in source else None
+    return Table(read, numbers, source["file"], source["sheet"], source["range"], notes, appended)
 
 
 def _script(results: Results, table: Table) -> str:
@@ -71,7 +73,9 @@ def _script(results: Results, table: Table) -> str:
         loader=loader, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
     environment.filters["repr"] = repr
-    source = {"file": table.file, "sheet": table.sheet, "range": table.range}
+    source: dict[str, Any] = {"file": table.file, "sheet": table.sheet, "range": table.range}
+    if table.appended:
+        source["appended"] = asdict(table.appended)
     return environment.get_template("repro.py.j2").render(
         names=names,
         say=lambda key: say(f"output.script.{key}", lang),

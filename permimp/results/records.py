@@ -26,6 +26,7 @@ Reason = Literal[
     "target_sum",
     "target_blanks",
     "export",
+    "test_marker",
     "excluded",
     "not_chosen",
 ]
@@ -33,6 +34,7 @@ CheckCode = Literal[
     "leakage",
     "no_better_than_chance",
     "overfit",
+    "test_set",
     "repeated_subjects",
     "time_order",
     "duplicates",
@@ -44,8 +46,9 @@ CheckCode = Literal[
     "constant",
 ]
 GroupOrigin = Literal["user", "cluster", "dummies"]
-# What stays together: nothing, a subject's rows, identical rows, or the order of time.
-SplitBy = Literal["row", "subject", "duplicates", "time"]
+# What stays together: nothing, a subject's rows, identical rows, or the order of time. An own
+# test set is "given".
+SplitBy = Literal["row", "subject", "duplicates", "time", "given"]
 
 # Under `omit_data`, a feature with more levels than this loses its labels.
 MOST_SHARED_LABELS = 6

@@ -87,6 +87,10 @@ class AboutTheData:
     source_file: str
     source_sheet: str
     source_range: str
+    # Where an own test set was read, if not from the table itself.
+    test_source_file: str = ""
+    test_source_sheet: str = ""
+    test_source_range: str = ""
     # What was skipped or reinterpreted, or is unusual.
     notes: tuple[Message, ...]
     # A power of two that a tiny target was multiplied by for fitting. Results are in its own unit.

@@ -27,7 +27,7 @@ def findings(results: Results, lang: Language) -> str:
             "digest.left_out_column", {"name": c.name, "why": Message(f"data.reason.{c.reason}")}
         )
         for c in results.columns
-        if c.reason not in (None, "excluded", "not_chosen")
+        if c.reason not in (None, "test_marker", "excluded", "not_chosen")
     ]
     about = [
         say("digest.run", lang, **_facts(results)),

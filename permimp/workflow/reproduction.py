@@ -27,7 +27,7 @@ def reproduce(
     output_file: Path,
     options: Mapping[str, Any],
     columns: Sequence[Sequence[str]],
-    source: Mapping[str, str],
+    source: Mapping[str, Any],
     expected: Mapping[str, float],
     *,
     format_version: int = 1,

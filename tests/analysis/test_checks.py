@@ -14,6 +14,8 @@ NUMBERS, CLASSES = make_frame(), make_frame("binary")
 DAYS = pd.date_range("2020-01-01", periods=ROWS)
 PEOPLE = [f"P{row // 4}" for row in range(ROWS)]
 INDEPENDENT = {"independent": True}
+LATE = NUMBERS.index >= 120
+REVERSED_LATER = NUMBERS.assign(late=LATE * 1, y=NUMBERS.y.mask(LATE, 200 - NUMBERS.y))
 
 FIRING = [
     ("identifier", "left_out", NUMBERS.assign(ID=range(1, ROWS + 1)), {}),
@@ -34,6 +36,7 @@ FIRING = [
     ("no_better_than_chance", "interval", NUMBERS.assign(y=NOISE), {"cv_repeats": 1}),
     ("no_better_than_chance", "score", NUMBERS.assign(y=NOISE), {"model": "knn"}),
     ("overfit", "train", CLASSES.assign(y=NOISE > 0), {"model": "gboost", "cv_repeats": 1}),
+    ("test_set", "no_skill", REVERSED_LATER, {"test_where": "late=1", "cv_repeats": 1}),
     ("not_converged", "fit", CLASSES, {"param": {"max_iter": 2}}),
     ("not_converged", "fit", CLASSES, {"model": "svm", "param": {"max_iter": 2}}),
 ]

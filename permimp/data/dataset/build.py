@@ -1,11 +1,14 @@
 """A Table and Options to a Dataset."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from permimp.data.dataset.cohorts import part_cohorts
 from permimp.data.dataset.duplicates import find_duplicates, find_identical_rows
 from permimp.data.dataset.identifiers import names_row_number
+from permimp.data.dataset.own_test_set import with_test_set
 from permimp.data.dataset.problems import find_problems
 from permimp.data.dataset.records import Dataset, IdenticalRows, Proposal, Variable
 from permimp.data.dataset.summaries import summarise_columns
@@ -20,8 +23,13 @@ from permimp.results import Check, gravest_first
 
 def build_dataset(table: Table, options: Options) -> Dataset:
     """Raises InputError with every problem that was found."""
-    usage = decide_usage(table, options)
-    roles = usage.roles
+    development, test = part_cohorts(table, options)
+    usage = decide_usage(development, options)
+    return with_test_set(_dataset(usage), usage, test, table) if test else _dataset(usage)
+
+
+def _dataset(usage: Usage) -> Dataset:
+    table, options, roles = usage.table, usage.options, usage.roles
     if not options.target:
         names = [column.name for column in table.columns]
         # Which columns are used depends on the target, so their problems can wait.
@@ -53,12 +61,23 @@ def build_dataset(table: Table, options: Options) -> Dataset:
 
 def propose(table: Table, options: Options) -> Proposal:
     """What a run would do and what it would refuse. Needs no target, and raises nothing."""
-    usage = decide_usage(table, options)
+    try:
+        development, test = part_cohorts(table, options)
+    except InputError as error:
+        unparted = propose(table, options.model_copy(update={"test_where": {}}))
+        return replace(unparted, problems=(*error.problems, *unparted.problems))
+    usage = decide_usage(development, options)
+    problems = tuple(find_problems(usage))
+    if test and options.target and not problems:
+        try:
+            with_test_set(_dataset(usage), usage, test, table)
+        except InputError as error:
+            problems = tuple(error.problems)
     found = usage.dependence.adopted or usage.dependence.suspected
     return Proposal(
         columns=summarise_columns(usage),
         task=usage.task,
-        problems=tuple(find_problems(usage)),
+        problems=problems,
         notes=tuple(_notes(usage)),
         subject=table.columns[found.at].name if found and not found.by_prefix else None,
     )

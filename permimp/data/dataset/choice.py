@@ -47,13 +47,15 @@ def choose_features(
 ) -> Choice:
     """`variables` are the columns on the rows that have a target, with numbers as numbers."""
     named = set(roles.named)
-    apart = {roles.target, roles.subject, roles.time} - named
+    apart = {roles.target, roles.subject, roles.time, roles.marker} - named
     others = [at for at in range(len(columns)) if at not in apart]
     reasons: dict[int, Reason] = {
         at: "excluded" if at in roles.excluded else "not_chosen"
         for at in others
         if at not in named and (at in roles.excluded or not roles.automatic)
     }
+    if roles.marker is not None and roles.marker not in (roles.subject, roles.time):
+        reasons[roles.marker] = "test_marker"
     target = None if roles.target is None else variables[roles.target]
     exported = export_columns(columns, identifiers)
 

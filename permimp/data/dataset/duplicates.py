@@ -39,6 +39,22 @@ def find_duplicates(
     return _beyond_chance("rows", columns, seed, distinctive=have_own_ids)
 
 
+def repeats_of_earlier_rows(variables: Sequence[Variable], start: int, seed: int) -> Codes:
+    """The rows from `start` on that equal one before it; none if chance explains their number."""
+
+    def repeats(columns: list[Floats]) -> Codes:
+        return start + np.flatnonzero(_first_identical(columns)[start:] < start)
+
+    columns = [variable.values for variable in variables]
+    found = repeats(columns)
+    if len(found) > DUPLICATE_RATIO:
+        generator = np.random.default_rng(seed)
+        by_chance = repeats([generator.permutation(column) for column in columns])
+        if len(found) > DUPLICATE_RATIO * len(by_chance):
+            return found
+    return found[:0]
+
+
 def _beyond_chance(
     equal_in: Literal["rows", "features"], columns: list[Floats], seed: int, *, distinctive: bool
 ) -> IdenticalRows | None:

@@ -3,7 +3,7 @@
 This is part of reading, so the repro files store the filled values. RawData keeps the cells.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from permimp.data.dataset import identifiers
 from permimp.data.dataset.grouping import FEWEST_SUBJECTS
 from permimp.data.dataset.roles import find_roles
 from permimp.data.dataset.variables import encode, is_category, is_whole
+from permimp.data.names import loose
 from permimp.data.records import Column, Table
 from permimp.data.values.marks import DASHES
 from permimp.messages import Message
@@ -27,11 +28,14 @@ _MOSTLY = 0.7
 _LEADING_COLUMNS = 10
 
 
-def fill_in(table: Table, options: Options) -> Table:
+def fill_in(table: Table, options: Options, like: Sequence[Column] = ()) -> Table:
+    """A test set may have too few rows to show a category, so it is filled `like` the table."""
     roles = find_roles(table, options)
     table = _carried_down(table, roles.subject, roles.target)
     if options.missing == "zero":
-        table = _blanks_as_none(table, {roles.target, roles.subject, roles.time})
+        categories = {loose(it.name) for it in like or table.columns if is_category(encode(it))}
+        filled = _zero_filled(table, {roles.target, roles.subject, roles.time}, categories)
+        table = _with(table, dict(filled), "dataset.note.zeros")
     return table
 
 
@@ -87,19 +91,17 @@ def _is_on_first_rows_only(column: Column, starts: NDArray[np.intp]) -> bool:
     return bool(on_first_rows == is_filled.sum() and on_first_rows >= _MOSTLY * len(starts))
 
 
-def _blanks_as_none(table: Table, apart: set[int | None]) -> Table:
-    return _with(table, dict(_zero_filled(table, apart)), "dataset.note.zeros")
-
-
-def _zero_filled(table: Table, apart: set[int | None]) -> Iterator[tuple[int, Column]]:
+def _zero_filled(
+    table: Table, apart: set[int | None], categories: set[str]
+) -> Iterator[tuple[int, Column]]:
     """An error value, NA or a code for "no answer" is no zero, and stays blank."""
     for at, column in enumerate(table.columns):
         if at in apart or identifiers.names_identifier(column):
             continue
-        variable = encode(column)
-        if column.kind != "number" and not is_category(variable):
+        is_labelled = column.kind == "text" and loose(column.name) in categories
+        if column.kind != "number" and not is_labelled:
             continue
-        blank = np.flatnonzero(np.isnan(variable.values))
+        blank = np.flatnonzero(np.isnan(encode(column).values))
         texts = (cell_text(cell) for cell in column.cells[blank].tolist())
         if len(empty := blank[np.array([not it or it in DASHES for it in texts], dtype=bool)]):
             values = column.values.copy()

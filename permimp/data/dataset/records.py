@@ -61,6 +61,13 @@ class Dataset:
     checks: tuple[Check, ...]
     # The table's notes, then those made while choosing rows and columns.
     notes: tuple[Message, ...]
+    # With an own test set, all this for the other rows alone. They come first, in the same order.
+    without_test_set: "Dataset | None" = None
+
+    @property
+    def development(self) -> "Dataset":
+        """The rows that every choice is made on: all but an own test set."""
+        return self.without_test_set or self
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ class Roles:
     target: int | None
     subject: int | None
     time: int | None
+    # The column that marks the user's own test rows.
+    marker: int | None
     # Whether the features are left to the automatic choice.
     automatic: bool
     # Named in `features`, then in `include`.
@@ -39,6 +41,7 @@ def find_roles(table: Table, options: Options) -> Roles:
     )
     groups = {label: header.many(items, "--group") for label, items in options.group.items()}
     labels, units = header.texts(options.label, "--label"), header.texts(options.unit, "--unit")
+    marker = next(iter(header.texts(options.test_where, "--test-where")), None)
     problems = list(header.problems)
     named = dict.fromkeys(features + include)
     if target in named:
@@ -50,12 +53,15 @@ def find_roles(table: Table, options: Options) -> Roles:
             "flag": flag("time" if target == time else "subject"),
         }
         problems.append(Message("data.target_splits", facts))
+    if marker is not None and marker in (target, *named):
+        problems.append(Message("cohorts.marker_is_used", {"name": header.names[marker]}))
     if both := [header.names[at] for at in exclude if at in named]:
         problems.append(Message("data.named_and_excluded", {"names": both}))
     return Roles(
         target=target,
         subject=subject,
         time=time,
+        marker=marker,
         automatic=not any(item.strip() for item in options.features),
         named=tuple(named),
         excluded=frozenset(exclude),

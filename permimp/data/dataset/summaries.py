@@ -35,7 +35,7 @@ def _summary(usage: Usage, at: int, role: Role) -> ColumnSummary:
         # A stored table no longer tells unread cells from blank ones.
         blanks=blanks if role == "ignore" else blanks - len(column.unread),
     )
-    return summary if role == "ignore" else _with_statistics(summary, variable)
+    return summary if role == "ignore" else with_statistics(summary, variable)
 
 
 def _type(column: Column, variable: Variable, role: Role, *, coded: bool) -> ColumnType:
@@ -47,7 +47,7 @@ def _type(column: Column, variable: Variable, role: Role, *, coded: bool) -> Col
     return "category" if coded or (column.kind == "text" and is_category(variable)) else column.kind
 
 
-def _with_statistics(summary: ColumnSummary, variable: Variable) -> ColumnSummary:
+def with_statistics(summary: ColumnSummary, variable: Variable) -> ColumnSummary:
     counts = level_counts(variable)
     summary = replace(summary, count=int(counts.sum()), distinct=len(counts))
     if variable.levels is not None:

@@ -23,20 +23,28 @@ from permimp.scorers import SCORERS
 
 # "Sales to date" are an amount.
 _DATE_NAME = re.compile(r"(?i)(?<![a-z])(?<!to[ _-])date(?![a-z])|日期")
+_USE_OF_KIND: dict[str, Use] = {"number": "quantities", "text": "labels"}
 _MARKS = {"point": ".", "comma": ",", None: ""}
 
 
-def read_body(body: Body, options: Options) -> Table:
-    """Questions that an option can settle are not raised, but left in the columns' problems."""
+def read_body(body: Body, options: Options, like: Sequence[Column] = ()) -> Table:
+    """Questions that an option can settle are not raised, but left in the columns' problems.
+
+    A test set is read `like` the table's columns, since a few rows may not show what they hold.
+    """
     letters = [letter(body.first_column + at) for at in range(len(body.names))]
     names = [name or unnamed(letters[at]) for at, name in enumerate(body.names)]
     uses = _uses(names, body.categorical, options)
-    codes = parse_blank_codes(options.blank_codes, names)
+    header = Header(names)
+    for column in like:
+        for at in header.matches(column.name):
+            uses[at] = _USE_OF_KIND.get(column.kind, uses[at])
+    absent = [column.name for column in like if not header.matches(column.name)]
+    codes = parse_blank_codes(options.blank_codes, [*names, *absent])
     choice = RowChoice(body, partial(_read, uses=uses, codes=codes, options=options))
     choice.choose(options.hidden)
 
     # Names that match nothing are refused when the columns are chosen.
-    header = Header(names)
     target = header.one(options.target, "")
     numeric = {*header.many([*options.features, *options.include], ""), target}
     named = numeric | {header.one(name, "") for name in (options.subject, options.time)}
