@@ -7,6 +7,7 @@ from enum import auto
 import numpy as np
 
 from permimp.data.dataset.association import rank_correlation
+from permimp.inference.ranking import competition_ranks
 from permimp.methods.method import Method, Study
 from permimp.results import Check, Results
 from permimp.statements import Findings, Statement, Topic
@@ -39,7 +40,8 @@ def _rows(results: Results) -> Iterator[InBothCohorts]:
     ranks = competition_ranks(means, results.run.score_size).tolist()
     folds = {it.name: (it.mean, rank) for it, rank in zip(results.stability, ranks, strict=True)}
     for row in results.importance:
-        yield InBothCohorts(row.feature, *folds.get(row.feature, (None, None)), row.mean, row.rank)
+        cv_mean, cv_rank = folds.get(row.feature, (None, None))
+        yield InBothCohorts(row.feature, cv_mean, cv_rank, row.mean, row.rank)
 
 
 def _run(study: Study) -> Results:
