@@ -10,16 +10,20 @@ import argparse
 import statistics
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import lightgbm
 import numpy as np
+import xgboost
 from joblib import parallel_config
-from sklearn import ensemble, inspection, linear_model, neighbors, svm
+from sklearn import ensemble, inspection, linear_model, neighbors, neural_network, svm
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
@@ -39,7 +43,16 @@ MODELS: dict[str, tuple[Any, Any]] = {
     "svm": (svm.SVR, svm.SVC),
     "knn": (neighbors.KNeighborsRegressor, neighbors.KNeighborsClassifier),
     "linear": (linear_model.Ridge, partial(linear_model.LogisticRegression, max_iter=5000)),
+    "xgboost": (xgboost.XGBRegressor, xgboost.XGBClassifier),
+    "lightgbm": (
+        partial(lightgbm.LGBMRegressor, verbose=-1),
+        partial(lightgbm.LGBMClassifier, verbose=-1),
+    ),
+    "histogram": (ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier),
+    "mlp": (neural_network.MLPRegressor, neural_network.MLPClassifier),
 }
+PROBABILITIES = (AUC, "neg_brier_score", "neg_log_loss")
+OTHER_SCORERS = ("balanced_accuracy", "matthews_corrcoef", "average_precision", *PROBABILITIES[1:])
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,8 @@ TABLES = [
     ("continuous", 5000, 30, "r2"),
     ("continuous", 5000, 30, "f1_macro", 2),
     ("continuous", 5000, 30, AUC, 2),
+    ("continuous", 5000, 30, "neg_mean_squared_error"),
+    *(("continuous", 5000, 30, scoring, 2) for scoring in OTHER_SCORERS),
     ("wide", 1500, 200, "neg_root_mean_squared_error"),
     ("likert", 5000, 24, "neg_mean_absolute_error"),
     ("likert", 5000, 24, AUC, 2),
@@ -78,7 +93,7 @@ def fitted(case: Case) -> tuple[Any, Any, Any]:
     model = MODELS[case.family][case.classes > 0]()
     if "random_state" in model.get_params():
         model.set_params(random_state=SEED)
-    if case.family == "svm" and case.scoring == AUC:
+    if case.family == "svm" and case.scoring in PROBABILITIES:
         model = CalibratedClassifierCV(model, ensemble=False)
     if table.categories:
         encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
@@ -89,7 +104,8 @@ def fitted(case: Case) -> tuple[Any, Any, Any]:
     X_train, X_test, y_train, y_test = train_test_split(
         X, table.target, test_size=0.2, random_state=SEED
     )
-    with parallel_config("threading", n_jobs=CORES):
+    with parallel_config("threading", n_jobs=CORES), threadpool_limits(1):
+        warnings.simplefilter("ignore", ConvergenceWarning)
         return model.fit(X_train, y_train), X_test, y_test
 
 

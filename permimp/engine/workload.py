@@ -27,6 +27,8 @@ Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
+LIBRARIES = ("sklearn.", "xgboost.sklearn", "lightgbm.sklearn")
+
 
 class Response(Enum):
     """What a scorer needs from the model."""
@@ -87,11 +89,13 @@ class Workload:
         """Shape (scored classes, rows): whether the row is of the class."""
         return self.scored_classes(self.y[:, None] == np.arange(self.n_classes)).T.copy()
 
-    @cached_property
-    def members(self) -> NDArray[np.bool_]:
-        """Shape (blocks, columns): whether the block holds the column."""
-        members = np.zeros((len(self.blocks), self.X.shape[1]), bool)
-        for member, block in zip(members, self.blocks, strict=True):
+    def members(self, blocks: slice | Indices) -> NDArray[np.bool_]:
+        """Shape (the given blocks, columns): whether the block holds the column."""
+        chosen = (
+            self.blocks[blocks] if isinstance(blocks, slice) else [self.blocks[b] for b in blocks]
+        )
+        members = np.zeros((len(chosen), self.X.shape[1]), bool)
+        for member, block in zip(members, chosen, strict=True):
             member[block] = True
         return members
 
@@ -99,7 +103,9 @@ class Workload:
         """Roughly how many predictions a `ModelPredictor` would make."""
         sample = np.sort(self.X[:: 1 + len(self.X) // 128], axis=0)
         others = np.count_nonzero(sample[1:] != sample[:-1], axis=0)
-        return len(self.X) * int(np.minimum(self.members @ others, self.n_repeats).sum())
+        starts = np.cumsum([0, *map(len, self.blocks[:-1])])
+        per_block = np.add.reduceat(others[np.concatenate(self.blocks)], starts)
+        return len(self.X) * int(np.minimum(per_block, self.n_repeats).sum())
 
     @cached_property
     def levels(self) -> Indices:
@@ -127,9 +133,9 @@ class CellList:
 
     def inputs(self, workload: Workload) -> Floats:
         """The shuffled rows themselves, shape (cells, columns)."""
-        return np.where(
-            workload.members[self.blocks], workload.X[self.donors], workload.X[self.rows]
-        )
+        present = np.bincount(self.blocks) > 0
+        members = workload.members(np.flatnonzero(present))[np.cumsum(present)[self.blocks] - 1]
+        return np.where(members, workload.X[self.donors], workload.X[self.rows])
 
 
 @dataclass(frozen=True)
@@ -196,7 +202,7 @@ def dense(matrix: Any) -> Array:
 
 def with_feature_names(model: Any, rows: Any) -> Any:
     """A model that was fitted on a frame expects one."""
-    if not hasattr(model, "feature_names_in_"):
+    if not hasattr(model, "feature_names_in_") or hasattr(rows, "iloc"):
         return rows
     import pandas as pd
 
@@ -204,7 +210,7 @@ def with_feature_names(model: Any, rows: Any) -> Any:
 
 
 def kind_of(estimator: Any) -> str | None:
-    """The name of one of scikit-learn's own classes, without importing the others.
+    """The name of one of the `LIBRARIES`' own classes, without importing the others.
 
     A subclass has no kind, nor has an instance with a replaced method: it may do anything.
 
@@ -214,7 +220,7 @@ def kind_of(estimator: Any) -> str | None:
     ('Ridge', None)
     """
     kind = type(estimator)
-    if not kind.__module__.startswith("sklearn.") or ".tests." in kind.__module__:
+    if not kind.__module__.startswith(LIBRARIES) or ".tests." in kind.__module__:
         return None
     replaced = any(
         hasattr(kind, name) and callable(value) for name, value in vars(estimator).items()

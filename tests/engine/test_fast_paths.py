@@ -1,12 +1,11 @@
 """A lost fast path leaves every number right, so these tests count the slow work instead."""
 
 import sys
-from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from sklearn import ensemble, inspection, linear_model, metrics, svm, tree
+from sklearn import ensemble, linear_model, svm, tree
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -15,12 +14,11 @@ from benchmarks import tables
 from permimp.engine.dropin import permutation_importance
 from permimp.engine.families import neighbours, trees
 from permimp.engine.kernels import loading
-from permimp.engine.predictor import ModelPredictor
-from permimp.engine.schedule import Schedule
 from tests.engine.reference import (
     CLASSIFICATION,
     FAMILIES,
     REGRESSION,
+    assert_shortcut,
     make_case,
     make_model,
     measure,
@@ -28,37 +26,6 @@ from tests.engine.reference import (
 
 AUC = "roc_auc_ovr"
 REPEATS = 10
-
-
-def assert_shortcut(work):
-    assert work["stacked"] + work["lines"] < work["all"] / 10
-
-
-@pytest.fixture
-def work(monkeypatch, use_kernels):
-    """The number of cells: all, those predicted in stacks, and those in whole lines."""
-    use_kernels(True)
-    done = Counter()
-
-    def count(owner, method, kind, amount):
-        original = getattr(owner, method)
-
-        def counted(self, argument):
-            done[kind] += amount(self, argument)
-            return original(self, argument)
-
-        monkeypatch.setattr(owner, method, counted)
-
-    count(Schedule, "run", "all", lambda self, _: self.scores.size * len(self.y))
-    count(Schedule, "_run_lines", "lines", lambda self, _: self.doubtful.sum() * len(self.y))
-    count(ModelPredictor, "_stacked", "stacked", lambda _, cells: len(cells))
-
-    def refuse(*_, **__):
-        pytest.fail("The work was left to scikit-learn.")
-
-    monkeypatch.setattr(inspection, "permutation_importance", refuse)
-    monkeypatch.setattr(metrics, "get_scorer", refuse)
-    return done
 
 
 @pytest.mark.parametrize("scoring", REGRESSION + CLASSIFICATION)

@@ -52,24 +52,31 @@ def test_kernels_work_without_a_cache_folder():
 
 
 def test_warming_up_compiles_all_that_later_calls_need(use_kernels):
-    from permimp.engine.kernels import flat_trees, neighbour_kernel, tree_kernel
+    from permimp.engine.kernels import (
+        exponential,
+        flat_trees,
+        neighbour_kernel,
+        network_kernel,
+        tree_kernel,
+    )
     from permimp.engine.warm_up import compile_kernels
     from tests.engine.reference import make_case, make_model, measure
 
     compile_kernels()
     kernels = [flat_trees._append, tree_kernel._walk, neighbour_kernel._search_rows]
-    assert [len(kernel.signatures) for kernel in kernels] == [1, 1, 1]
+    kernels += [network_kernel._forward, exponential.exponentiate]
+    assert [len(kernel.signatures) for kernel in kernels] == [1, 2, 1, 1, 2]
     if os.access(Path(loading.__file__).parent, os.W_OK):
         assert loading._is_cached("tree_kernel")
         assert loading._is_cached("neighbour_kernel")
 
     use_kernels(True)
-    for family in ("forest", "boosting", "knn"):
+    for family in ("forest", "boosting", "knn", "histogram", "mlp"):
         for scoring in ("r2", "roc_auc_ovr"):
             model = make_model(family, scoring)
             X, y, blocks = make_case(model, "categorical", scoring)
             measure(model, X.copy("F"), y, blocks, scoring)
-    assert [len(kernel.signatures) for kernel in kernels] == [1, 1, 1]
+    assert [len(kernel.signatures) for kernel in kernels] == [1, 2, 1, 1, 2]
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
+from permimp.engine.families.boosters.booster import categorical_columns
 from permimp.engine.internals import one_hot_widths, part_inputs
 from permimp.engine.workload import Indices, kind_of
 
@@ -31,6 +32,8 @@ def transformed(steps: list[Any], table: Any) -> Any:
     """What the steps make of a table, as an array or a sparse matrix of numbers."""
     for step in steps:
         table = step.transform(table)
+    if steps and categorical_columns(table):
+        raise ValueError("A model may read these categories by their names or by their codes.")
     return check_array(table, accept_sparse="csr", ensure_all_finite="allow-nan")
 
 

@@ -13,13 +13,16 @@ from sklearn import config_context, get_config
 from sklearn.base import is_classifier
 from sklearn.utils import Bunch, check_array, check_random_state
 
+from permimp.engine.dropin.categories import CodedFrame
 from permimp.engine.dropin.columns import split_pipeline, trace, transformed
 from permimp.engine.dropin.trace_check import trace_holds
+from permimp.engine.families import boosters
+from permimp.engine.families.boosters.booster import categorical_columns
 from permimp.engine.families.choice import family_of
 from permimp.engine.importance import block_importances
 from permimp.engine.internals import InternalsChanged
 from permimp.engine.scoring import suits
-from permimp.engine.workload import Array, Floats, Indices, InputFormat, dense
+from permimp.engine.workload import Array, Floats, Indices, InputFormat, dense, kind_of
 
 LARGEST_DENSE_COPY = 2**26
 
@@ -38,9 +41,10 @@ def permutation_importance(
 ) -> Any:
     """`sklearn.inspection.permutation_importance`: the same arguments and result, sooner.
 
-    Forests, boosting, support vector machines, nearest neighbours and linear models are sped
-    up, alone or after steps that work column by column. There, `n_jobs=None` uses every core
-    and no `n_jobs` changes the result. Every other call is passed on to scikit-learn.
+    Forests, boosting (also XGBoost and LightGBM), support vector machines, nearest neighbours,
+    neural networks and linear models are sped up, alone or after steps that work column by
+    column. There, `n_jobs=None` uses every core and no `n_jobs` changes the result. Every other
+    call is passed on to scikit-learn.
 
     >>> from sklearn.linear_model import LogisticRegression
     >>> X, y = [[1, 9], [1, 9], [0, 9], [0, 9]], [1, 1, 0, 0]
@@ -95,12 +99,13 @@ class _Call(InputFormat):
     scorings: list[str]
     sources: Indices
     """For each of the model's columns, the given column that it comes from."""
+    coded: CodedFrame | None
     settings: dict[str, Any] = field(default_factory=get_config)
     """scikit-learn keeps these per thread."""
 
     def convert(self, rows: Floats) -> Any:
         rows = rows.astype(self.table.dtype, copy=False)
-        return sparse.csr_array(rows) if sparse.issparse(self.table) else rows
+        return type(self.table)(rows) if sparse.issparse(self.table) else rows
 
     def copy_to_shuffle(self, X: Floats, block: Indices) -> Floats:
         """Do as scikit-learn does: replacing a frame's column can change the memory order."""
@@ -128,13 +133,17 @@ def _recognise(estimator: Any, X: Any, y: Any, scoring: Any) -> _Call | None:
     try:
         if not hasattr(X, "iloc"):
             X = check_array(X, ensure_all_finite="allow-nan", dtype=None)
-        y = np.asarray(y)
+        # A list sets no precision, so scikit-learn scores it in that of the predictions.
+        single = kind_of(model) in ("XGBRegressor", "XGBRFRegressor") and not hasattr(y, "dtype")
+        y = np.asarray(y, np.float32 if single else None)
         if not (_columns_match(steps[0] if steps else model, X) and y.shape == (len(X),)):
             return None
         sources = trace(steps, np.arange(X.shape[1]))
         if sources is None or not _scorers_fit(scorings, model, y):
             return None
-        table = transformed(steps, X)
+        takes_categories = not steps and kind_of(model) in boosters.KINDS
+        coded = CodedFrame(X) if takes_categories and categorical_columns(X) else None
+        table = coded.codes() if coded else transformed(steps, X)
     except (ValueError, TypeError, InternalsChanged):
         return None
 
@@ -142,17 +151,21 @@ def _recognise(estimator: Any, X: Any, y: Any, scoring: Any) -> _Call | None:
         return None
     if sparse.issparse(table) and len(y) * len(sources) > LARGEST_DENSE_COPY:
         return None
+    if sparse.issparse(table) and not np.all(table.data):
+        return None  # XGBoost tells a stored zero from one that is left out.
     if table.dtype.kind in "iu" and abs(table).max() >= 2**53:
         return None
     if not trace_holds(steps, X, table, sources):
         return None
-    return _Call(steps, X, model, table, y, scorings, sources)
+    return _Call(steps, X, model, table, y, scorings, sources, coded)
 
 
 def _columns_match(first: Any, X: Any) -> bool:
     names = list(getattr(X, "columns", ()))
     if X.ndim != 2 or len(set(names)) < len(names):
         return False
+    if kind_of(first) in ("LGBMClassifier", "LGBMRegressor"):
+        names = [str(name).replace(" ", "_") for name in names]
     if hasattr(first, "feature_names_in_"):
         return names == list(first.feature_names_in_)
     return not any(isinstance(name, str) for name in names)
@@ -183,7 +196,7 @@ def _measure(call: _Call, scoring: str, n_repeats: int, random_state: Any, jobs:
         n_repeats=n_repeats,
         random_state=random_state,
         jobs=jobs,
-        input_format=call,
+        input_format=call.coded or call,
     ).values
     return Bunch(
         importances_mean=importances.mean(axis=1),

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from permimp.engine.families import linear, neighbours, svm, trees
+from permimp.engine.families import boosters, linear, neighbours, networks, svm, trees
 from permimp.engine.internals import InternalsChanged
 from permimp.engine.spot_check import agrees_with_model
 from permimp.engine.strategy import Strategy
 from permimp.engine.workload import Workload, kind_of
 
-FAMILIES = (trees, linear, svm, neighbours)
+FAMILIES = (trees, linear, svm, neighbours, boosters, networks)
 StrategyMaker = Callable[[Workload], Strategy | None]
 
 

@@ -3,10 +3,22 @@
 import numpy as np
 
 from permimp.engine.strategy import Answer
-from permimp.engine.workload import Array, Floats
+from permimp.engine.workload import Array, Floats, Response, Workload
 
 PAIRWISE_SUM_FROM = 8
 """numpy adds fewer numbers than this one by one."""
+
+
+def from_logits(workload: Workload, logits: Floats, error: float) -> Answer:
+    """The response of a model whose last step is a sigmoid or a softmax, or none for values."""
+    binary = logits.shape[-1] == 1
+    if workload.response is Response.VALUE:
+        return Answer(logits[..., 0])
+    if workload.response is Response.PROBABILITY:
+        return Answer(workload.for_event(quick_expit(logits)) if binary else softmax(logits))
+    if workload.response is Response.DECISION:
+        return Answer(workload.for_event(logits))
+    return above_zero(logits[..., 0], error) if binary else first_largest(logits, error)
 
 
 def first_largest(values: Array, tolerance: float | None = None) -> Answer:

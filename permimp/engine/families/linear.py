@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from permimp.engine.families.decisions import above_zero, first_largest, quick_expit, softmax
+from permimp.engine.families.decisions import from_logits, softmax
 from permimp.engine.shuffles import LANES
-from permimp.engine.strategy import Answer, Responder, Strategy
+from permimp.engine.strategy import Responder, Strategy
 from permimp.engine.workload import Array, Floats, Response, Tile, Workload, kind_of
 
 KINDS = {
@@ -46,23 +46,13 @@ def strategy_for(workload: Workload) -> Strategy | None:
     if not np.isfinite(error):
         return None
 
-    def answer(decisions: Floats) -> Answer:
-        binary = decisions.shape[-1] == 1
-        if workload.response is Response.VALUE:
-            return Answer(decisions[..., 0])
-        if workload.response is Response.PROBABILITY:
-            return Answer(quick_expit(decisions) if binary else softmax(decisions))
-        if workload.response is Response.DECISION:
-            return Answer(workload.for_event(decisions))
-        return above_zero(decisions[..., 0], error) if binary else first_largest(decisions, error)
-
     decisions = workload.X @ weights.T + workload.model.intercept_
     if workload.response is Response.VALUE:
         decisions -= workload.y[:, None]
 
     def prepare(blocks: slice) -> Responder:
         decide = shuffled_decisions(workload, weights, decisions, blocks)
-        return lambda tile: answer(decide(tile))
+        return lambda tile: from_logits(workload, decide(tile), error)
 
     rows, blocks = tile_size(workload, len(weights))
     whole = partial(_whole, workload)
@@ -107,7 +97,7 @@ def shuffled_decisions(
 
     `weights` has the shape (outputs, columns), and `unshuffled` (rows, outputs).
     """
-    members = workload.members[blocks]
+    members = workload.members(blocks)
     used = np.flatnonzero(members.any(axis=0))
     X = workload.X if len(used) == members.shape[1] else workload.X[:, used]
     # The shares have the shape (outputs, rows, blocks). One column per block needs no sums.

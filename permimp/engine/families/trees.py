@@ -1,8 +1,9 @@
 """Forests, gradient boosting and single trees: sums of leaf values."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import expit
@@ -13,6 +14,9 @@ from permimp.engine.kernels.loading import worth_loading
 from permimp.engine.predictor import ModelPredictor, model_response
 from permimp.engine.strategy import TILE_ROWS, Answer, Responder, Strategy, stacked_strategy
 from permimp.engine.workload import Array, Floats, Response, Tile, Workload, kind_of
+
+if TYPE_CHECKING:
+    from permimp.engine.kernels.flat_trees import FlatTrees
 
 SINGLE = {"DecisionTreeClassifier", "DecisionTreeRegressor"}
 FORESTS = {"RandomForestClassifier", "RandomForestRegressor"}
@@ -103,7 +107,7 @@ def _kernel_strategy(ensemble: Ensemble) -> Strategy | None:
         # scikit-learn's compiler decides whether "sum += rate * leaf" rounds twice or once.
         for factor, scale in ((rate, 1.0), (1.0, rate)):
             flat = flatten(fitted, outputs, factor)
-            found = leaf_sums(flat, X, workload.members[:1], sample, start, scale)
+            found = leaf_sums(flat, X, workload.members(sample.blocks), sample, start, scale)
             if np.array_equal(found[:, 0, 0], expected):
                 break
         else:
@@ -112,10 +116,24 @@ def _kernel_strategy(ensemble: Ensemble) -> Strategy | None:
         flat = flatten(fitted, [0] * len(fitted.trees), 1.0)
         start, scale = np.zeros(fitted.n_values), 1.0
 
+    return kernel_strategy(flat, X, start, scale, workload, ensemble.finish)
+
+
+def kernel_strategy(
+    flat: "FlatTrees",
+    X: Array,
+    start: Array,
+    scale: float,
+    workload: Workload,
+    finish: Callable[[Array], Array],
+) -> Strategy:
+    """The first four are as for `leaf_sums`. `finish` turns its sums into the response."""
+    from permimp.engine.kernels.tree_kernel import leaf_sums
+
     def prepare(blocks: slice) -> Responder:
-        members = workload.members[blocks]
-        return lambda tile: Answer(ensemble.finish(leaf_sums(flat, X, members, tile, start, scale)))
+        members = workload.members(blocks)
+        return lambda tile: Answer(finish(leaf_sums(flat, X, members, tile, start, scale)))
 
     # The second limit keeps a tile of a very large ensemble short enough to cancel.
-    n_blocks = min(512 // len(start), 2**18 // len(fitted.trees))
+    n_blocks = min(512 // len(start), 2**18 // len(flat.roots))
     return Strategy("tree kernel", prepare, TILE_ROWS, n_blocks)

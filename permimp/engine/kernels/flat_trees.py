@@ -27,7 +27,7 @@ class FlatTrees(NamedTuple):
     """The same memory, read as float32."""
     outputs: Array
     """For each entry, the output that its value is added to."""
-    values: Floats
+    values: Array
 
 
 def flatten(fitted: FittedTrees, first_outputs: list[int], factor: float) -> FlatTrees:

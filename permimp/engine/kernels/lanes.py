@@ -19,6 +19,7 @@ from permimp.engine.shuffles import LANES
 from permimp.engine.workload import Array, Indices
 
 intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
+ALL_LANES = 2**LANES - 1
 u: Any = np.uint64
 """An unsigned position skips numba's test for a negative one."""
 # Kernels allocate nothing, and so need no reference counts.
@@ -85,7 +86,8 @@ def _spread(builder: Any, value: Any) -> Any:
 
 def _call(builder: Any, name: str, result: Any, arguments: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    function = get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
+    element = arguments[0].type.element.intrinsic_name
+    function = get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}{element}")
     return builder.call(function, arguments)
 
 
@@ -143,7 +145,7 @@ def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
         return _call(builder, "fmuladd", values[0].type, values)
 
-    return _DOUBLES(left, right, addend), build
+    return left(left, right, addend), build
 
 
 @intrinsic

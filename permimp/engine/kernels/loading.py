@@ -10,7 +10,8 @@ from pathlib import Path
 LOAD_SECONDS = 0.4
 LOAD_ANOTHER_SECONDS = 0.02
 COMPILE_SECONDS = 3.0
-SOURCES = ("../shuffles", "lanes", "flat_trees", "tree_kernel", "neighbour_kernel")
+SOURCES: tuple[str, ...] = ("../shuffles", "lanes", "flat_trees", "tree_kernel", "neighbour_kernel")
+SOURCES += ("network_kernel", "exponential")
 
 _FOLDER = Path(__file__).parent
 _seconds_without: defaultdict[str, float] = defaultdict(float)

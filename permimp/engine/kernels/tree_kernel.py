@@ -12,6 +12,7 @@ import numpy as np
 
 from permimp.engine.kernels.flat_trees import FEATURE, LAST, LEFT, RIGHT, THRESHOLD, FlatTrees
 from permimp.engine.kernels.lanes import (
+    ALL_LANES,
     aligned,
     all_lanes,
     at_most,
@@ -28,7 +29,6 @@ from permimp.engine.shuffles import LANES
 from permimp.engine.workload import Array, Floats, Indices, Tile
 
 AT, MASK, ROW_START, BLOCK_START, SLOT = range(5)
-ALL_LANES = 2**LANES - 1
 
 
 class _Blocks(NamedTuple):
@@ -54,12 +54,12 @@ class _Batch(NamedTuple):
 
 
 def leaf_sums(
-    flat: FlatTrees, X: Array, members: Array, tile: Tile, start: Floats, scale: float
-) -> Floats:
+    flat: FlatTrees, X: Array, members: Array, tile: Tile, start: Array, scale: float
+) -> Array:
     """`start` plus `scale` times each tree's leaf, as (rows, blocks, lanes, outputs).
 
     `X` is the whole table in float32 and C order. `members` has the shape (the tile's blocks,
-    columns), and `start` (outputs,).
+    columns), and `start` (outputs,). The sums have the type of `start` and of the leaves.
     """
     (n_rows, n_blocks, n_lanes), n_features = tile.shape, X.shape[1]
     columns, holders = np.divmod(np.flatnonzero(members.T), n_blocks)
@@ -75,8 +75,8 @@ def leaf_sums(
         np.empty((most, 5), np.uint32),
         np.empty((2, most), np.uint32),
     )
-    sums = aligned((len(start), n_rows, n_blocks, LANES))
-    _walk(flat, X, all_lanes(tile.donors), blocks, batch, start, scale, sums)
+    sums = aligned((len(start), n_rows, n_blocks, LANES), start.dtype.type)
+    _walk(flat, X, all_lanes(tile.donors), blocks, batch, start, start.dtype.type(scale), sums)
     return np.asarray(sums[..., :n_lanes].transpose(1, 2, 3, 0))
 
 
