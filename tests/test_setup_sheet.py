@@ -1,5 +1,4 @@
 import openpyxl
-import pandas as pd
 import pytest
 from openxml_audit import OpenXmlValidator
 
@@ -11,7 +10,8 @@ from permimp.messages import InputError
 from permimp.messages.answers import flag
 from permimp.options import OPTIONS, Options, parse_options
 from permimp.setup_sheet import SETUP_SHEET, with_setup
-from permimp.setup_sheet.form import write_setup_workbook
+from permimp.setup_sheet.form import write_form
+from permimp.setup_sheet.proposal import proposed_setup
 from permimp.setup_sheet.rows import read_setup
 
 HEADER = ["Column", "Role", "Type", "Blanks", "Group", "Display name", "Unit", "Proposed"]
@@ -116,9 +116,11 @@ def test_a_sheet_never_gives_a_machine_option():
         (column("b", "target"), "Only one column"),
         (column("b", "predictor"), "is not a role"),
         (["--test-size", "20"], "--test-size cannot be"),
-        (["--modle", "svm"], "nearest are model"),
+        (["--modle", "svm"], "not one of permimp"),
         (["--seed", 2], "given twice"),
-        (["--target", "b"], "own rows"),
+        (["--exclude", "b"], "own rows"),
+        (["Model", "forest"], "not one of the choices"),
+        (["Column to predict", "b"], "Only one column"),
     ],
 )
 def test_a_mistake_names_its_cell(row, words):
@@ -143,8 +145,8 @@ def written(tmp_path, names, options, kept=None):
     rows = [[(row * (7 + at)) % 13 + 0.5 for at in range(len(names))] for row in range(30)]
     table = load_table(Grid([names, *rows], sheet="007"), Options())
     path = tmp_path / "setup.xlsx"
-    frame = pd.DataFrame(rows, columns=names)
-    write_setup_workbook(path, table, propose(table, options), options, frame, kept)
+    setup = proposed_setup(table, propose(table, options), options, kept)
+    write_form(path, setup, options.lang, {"007": [names, *rows]})
     return path
 
 
@@ -152,7 +154,7 @@ def written(tmp_path, names, options, kept=None):
 def test_the_form_reads_back(tmp_path, lang):
     options = Options(
         target="=1+1",
-        exclude=["#N/A", "--seed", "007", "a_x0041_"],
+        exclude=["#N/A", "--seed", "007", "<r>x</r>", "Model", "a_x0041_"],
         categorical=["2019"],
         sheet="007",
         model="svm",
@@ -162,15 +164,11 @@ def test_the_form_reads_back(tmp_path, lang):
         format="none",
         lang=lang,
     )
-    path = written(tmp_path, ["=1+1", "#N/A", "--seed", "007", "a_x0041_", "2019"], options)
+    path = written(tmp_path, ["=1+1", *options.exclude, "2019"], options)
     assert chosen(read_sheet(path, SETUP_SHEET)) == options
-    # openpyxl orders a font's parts in its own way, which the standard allows.
-    findings = OpenXmlValidator().validate(path).errors
-    assert [f for f in findings if f.severity.name == "ERROR" and "/fonts" not in f.path] == []
+    assert OpenXmlValidator().validate(path).errors == []
     form = openpyxl.load_workbook(path)[SETUP_SHEET]
     assert {cell.data_type for cell in form["A"] if cell.value} == {"s"}
-    in_rows = {flag(name) for name, meta in OPTIONS.items() if meta.scope == "analysis"}
-    assert in_rows <= {cell.value for cell in form["A"]}
 
 
 def test_setting_up_again_keeps_choices_in_another_language(tmp_path):

@@ -28,6 +28,7 @@ _INSPECT_FLAGS = {
     "lang",
 }
 _DEMO_FLAGS = in_scope("columns", "analysis", "report", "machine")
+_SETUP_FLAGS = [*in_scope("table", "columns", "analysis", "report"), "overwrite"]
 _EXPORT_FLAGS = ("lang", "label", "unit", "omit_data", "overwrite")
 
 
@@ -80,6 +81,15 @@ def _inspect(call: Call, data: Path) -> str:
 
     options = call.options_for(data)
     return inspect_table(data, options, call.lang)
+
+
+def _setup(call: Call, data: Path, file: Path) -> str:
+    from permimp.setup_sheet import SETUP_SHEET
+    from permimp.workflow.setting_up import set_up_workbook
+
+    set_up_workbook(data, call.options_for(data), file)
+    command = f"permimp run {shell_word(str(file))}"
+    return say("setup.written", call.lang, path=str(file), sheet=SETUP_SHEET, command=command)
 
 
 def _demo(call: Call) -> str:
@@ -143,6 +153,7 @@ def build_commands(lang: Language) -> click.Group:
         command(_report, _RUN_FLAGS, file("workbook")),
         command(_export, _EXPORT_FLAGS, file("results"), file("destination")),
         command(_inspect, _INSPECT_FLAGS, file("data")),
+        command(_setup, _SETUP_FLAGS, file("data"), out),
         command(_demo, _DEMO_FLAGS),
         click.Group("addin", addin, help=say("cli.addin", lang)),
     ]

@@ -94,6 +94,13 @@ def is_row_hidden(cells: Any) -> bool:
     return bool(cells.api.entire_row.hidden.get() if is_mac() else cells.api.EntireRow.Hidden)
 
 
+def unfold(cells: Any) -> None:
+    if is_mac():
+        cells.api.entire_row.hidden.set(False)
+    else:
+        cells.api.EntireRow.Hidden = False
+
+
 def is_column_hidden(cells: Any) -> bool:
     return bool(cells.api.entire_column.hidden.get() if is_mac() else cells.api.EntireColumn.Hidden)
 

@@ -16,13 +16,14 @@ from permimp.excel.footnotes import footnotes
 from permimp.excel.live import Area, as_cell, as_rows, read_cells, read_grid
 from permimp.excel.setup_request import fingerprint
 from permimp.excel.signature import MAIN_OPTIONS
+from permimp.excel.wording import as_formula_option, naming
 from permimp.messages import InputError, Language, Message, refuse, say
 from permimp.messages.answers import as_formula_text, flag
 from permimp.options import OPTIONS, Options, parse_options
 from permimp.output.workbook import layout
 from permimp.results import Results
 from permimp.workflow.questions import all_questions
-from permimp.workflow.run import analyze_table
+from permimp.workflow.run import analyze_dataset
 
 # What a formula gives back: rows of cells, which Excel spills from the formula's own.
 Spill = list[list[Any]]
@@ -78,7 +79,9 @@ def _name(feature: str) -> str:
 
 def _refusal(error: InputError, lang: Language) -> Spill:
     retry = Message("common.retry.formula", {"text": as_formula_text(error.suggested)})
-    return [[line] for line in _lines(f"permimp: {error.words(lang, retry)}")]
+    # Without its suggestion as flags.
+    texts = [InputError(*error.problems).words(lang), *[retry.words(lang)] * bool(error.suggested)]
+    return [[line] for line in _lines("permimp: " + "\n".join(texts))]
 
 
 def _summary(results: Results) -> Spill:
@@ -110,7 +113,11 @@ class _AsGiven:
 
 def call(*arguments: Any) -> Spill:
     """What addin/PermimpFunctions.bas calls: a function's name, the language, its arguments."""
-    function, lang, data, *given = arguments
+    with naming(as_formula_option):
+        return _answer(*arguments)
+
+
+def _answer(function: str, lang: Language, data: Any, *given: Any) -> Spill:
     try:
         options = _options(lang, given)
         lang = options.lang
@@ -140,7 +147,7 @@ def _fit(table: Table, options: Options, *, needs_folds: bool) -> Results:
         raise refuse("excel.function.too_large", seconds=seconds)
     wording = (table.notes, options.lang, options.label, options.unit)
     key = ascii((fingerprint(table, options), wording))
-    results = _fits.pop(key, None) or analyze_table(table, options).without_rows()
+    results = _fits.pop(key, None) or analyze_dataset(dataset, options).without_rows()
     _fits[key] = results
     if len(_fits) > _MOST_FITS:
         del _fits[next(iter(_fits))]

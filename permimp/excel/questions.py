@@ -1,67 +1,44 @@
-"""A table's questions, as the add-in puts them: the answers go on the Setup sheet."""
+"""A table's questions, as the add-in puts them: a click writes the answer on the Setup sheet."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from permimp.data.load import load_table
 from permimp.data.records import Grid, Table
-from permimp.messages import InputError, Language, Message, say
-from permimp.messages.answers import Answer, combined, flag
+from permimp.excel import dialogs
+from permimp.excel.session import ExcelSession
+from permimp.excel.setup_request import setup_cells
+from permimp.excel.sheets import replace_setup
+from permimp.excel.wording import answer_words
+from permimp.messages import InputError, Message
+from permimp.messages.answers import Answer, combined
 from permimp.options import Options, parse_options
-from permimp.setup_sheet.rows import SINGLE_ROLES, Setup
-from permimp.workflow.questions import all_questions
-
-# The options that name columns have no row: the columns get a role.
-_ROLES = {role: role for role in SINGLE_ROLES} | {
-    "exclude": "ignore",
-    "include": "feature",
-    "features": "feature",
-    "categorical": "category",
-}
+from permimp.progress import Cancelled
+from permimp.setup_sheet.answering import with_answer
+from permimp.setup_sheet.choices import option_choices
+from permimp.setup_sheet.rows import read_setup
 
 
-class _SetupQuestions(InputError):
-    """Ends by saying what to choose on the Setup sheet."""
+def settle(session: ExcelSession, error: InputError) -> Answer:
+    """Ask the first of the error's questions, and write the answer on the Setup sheet.
 
-    def __init__(self, error: InputError, setup: Setup, options: Options) -> None:
-        super().__init__(*error.problems)
-        self.suggested = error.suggested
-        self._choices = list(_choices(error.suggested, setup, options))
-
-    def words(self, lang: Language, retry: Message | None = None) -> str:
-        choices = "\n".join(choice.words(lang) for choice in self._choices)
-        return super().words(lang, Message("common.retry.setup", {"choices": choices}))
-
-
-@contextmanager
-def setup_questions(grid: Grid, setup: Setup, options: Options) -> Iterator[None]:
-    """`all_questions`, for a table that a Setup sheet describes."""
-    try:
-        with all_questions(grid, options):
-            yield
-    except InputError as error:
-        if not error.suggested:
-            raise
-        raise _SetupQuestions(error, setup, options) from None
-
-
-def _choices(answer: Answer, setup: Setup, options: Options) -> Iterator[Message]:
-    rows = {row.name for row in setup.options}
-    for name, value in answer.items():
-        if name in _ROLES:
-            # In the sheet's language, which its drop-down lists are in.
-            role = say(f"setup.role.{_ROLES[name]}", options.lang)
-            for column in value if isinstance(value, tuple) else [value]:
-                yield Message("excel.choice.role", {"column": column, "role": role})
-            continue
-        if isinstance(value, bool):
-            value = say("common.yes" if value else "common.no", options.lang)
-        elif isinstance(value, tuple):
-            # One cell holds them all, with those that it has now.
-            value = "; ".join(dict.fromkeys([*getattr(options, name), *value]))
-        kind = "option" if name in rows else "new_option"
-        yield Message(f"excel.choice.{kind}", {"flag": flag(name), "value": value})
+    One at a time, because an answer can end or change the other questions. An error that no
+    answer can settle is raised again, so that the user mends the table first.
+    """
+    if not all(problem.answers for problem in error.problems):
+        raise error
+    question, lang = error.problems[0], session.click.lang
+    if question.cell:
+        session.point_at(*question.cell)
+    session.show_status(session.say("waiting"))
+    text = f"{question.words(lang)}\n\n{session.say('answer_is_kept')}"
+    picked = dialogs.choose(text, [answer_words(it, lang) for it in question.answers], lang)
+    if picked is None:
+        raise Cancelled
+    # Only now: the sheet may have been edited while the question was open.
+    setup = read_setup(setup_cells(session))
+    sheet_lang = option_choices(setup.options)[0].get("lang", lang)
+    replace_setup(session.book, with_answer(setup, question.answers[picked]), sheet_lang)
+    return question.answers[picked]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Answers a click on the ribbon, and turns whatever goes wrong into a message box."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
@@ -38,8 +38,17 @@ def actions() -> dict[str, Callable[["ExcelSession"], str | None]]:
 
 
 def respond(click: Click) -> None:
+    if click.action in AT_ONCE:
+        return _reporting(click, AT_ONCE[click.action])
+    from permimp.excel.wording import as_setup_row, naming
+
+    with naming(as_setup_row):
+        return _reporting(click, _in_excel)
+
+
+def _reporting(click: Click, action: Callable[[Click], str | None]) -> None:
     try:
-        words = AT_ONCE.get(click.action, _in_excel)(click)
+        words = action(click)
     except Cancelled:
         return
     except InputError as error:
@@ -63,9 +72,7 @@ def _in_excel(click: Click) -> str | None:
             return actions()[click.action](session)
     except InputError as error:
         if cell := next((problem.cell for problem in error.problems if problem.cell), None):
-            # The message matters more: the sheet may be hidden or gone.
-            with suppress(Exception):
-                session.select(*cell)
+            session.point_at(*cell)
         raise
     finally:
         session.show_status(None)

@@ -6,9 +6,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from permimp.data.dataset.build import propose
+from permimp.data.dataset.build import build_dataset
+from permimp.data.dataset.records import Dataset
 from permimp.excel import desktop, history, home
-from permimp.excel.questions import setup_questions
+from permimp.excel.questions import settle
 from permimp.excel.session import ExcelSession
 from permimp.excel.setup_request import SetupRequest, fingerprint, given_area, read_request
 from permimp.excel.sheets import bring_in_results, check_can_add_sheets, result_sheets
@@ -16,28 +17,40 @@ from permimp.messages import InputError, Message
 from permimp.output.names import FIGURE_PATH, FOLDER
 from permimp.progress import Progress
 from permimp.setup_sheet import SETUP_SHEET
+from permimp.setup_sheet.rows import Setup
 from permimp.workflow.digest import findings, written
 from permimp.workflow.outcome import Outcome
-from permimp.workflow.run import analyze_table, save
+from permimp.workflow.run import analyze_dataset, save
 from permimp.workflow.staging import Destination
 
 
 def run(session: ExcelSession) -> str:
-    request = read_request(session)
+    """Each answer goes on the Setup sheet, and the run starts again from there."""
+    is_range_agreed = False
+    while True:
+        try:
+            request = read_request(session)
+            if request.options.results_in == "this_workbook":
+                check_can_add_sheets(session.book)
+            if not is_range_agreed and _has_outgrown_range(request):
+                session.confirm("outgrown", sheet=request.table.sheet, range=request.options.range)
+                is_range_agreed = True
+            return _analyse(session, request)
+        except InputError as error:
+            is_range_agreed |= "range" in settle(session, error)
+
+
+def _analyse(session: ExcelSession, request: SetupRequest) -> str:
     table, options = request.table, request.options
-    if options.results_in == "this_workbook":
-        check_can_add_sheets(session.book)
-    _check_setup_is_current(request)
-    if _has_outgrown_range(request):
-        session.confirm("outgrown", sheet=table.sheet, range=options.range)
     base, key = _writable(session.folder()), history.book_key(session.book)
 
     def job(progress: Progress) -> Outcome:
-        results = analyze_table(table, options, progress)
+        dataset = build_dataset(table, options)
+        _check_setup_is_current(request.setup, dataset)
+        results = analyze_dataset(dataset, options, progress)
         return save(results, table, base, progress, is_only_copy=True)
 
-    with setup_questions(request.grid, request.setup, options):
-        outcome = session.work(job)
+    outcome = session.work(job)
     history.remember(history.PastRun(key, fingerprint(table, options), outcome.workbook))
     # The results are safe by now, whatever Excel does next.
     try:
@@ -52,14 +65,10 @@ def run(session: ExcelSession) -> str:
     return "\n\n".join(filter(None, [remark, summary, written(outcome, session.click.lang)]))
 
 
-def _check_setup_is_current(request: SetupRequest) -> None:
+def _check_setup_is_current(setup: Setup, dataset: Dataset) -> None:
     """No column may be used that the Setup sheet does not show as used."""
-    announced = {row.name for row in request.setup.columns if row.role != "ignore"}
-    unannounced = [
-        column.name
-        for column in propose(request.table, request.options).columns
-        if column.role == "feature" and column.name not in announced
-    ]
+    announced = {row.name for row in setup.columns if row.role != "ignore"}
+    unannounced = [feature.name for feature in dataset.features if feature.name not in announced]
     if unannounced:
         facts = {"columns": unannounced, "sheet": SETUP_SHEET}
         raise InputError(Message("excel.setup_outdated", facts, (SETUP_SHEET, "A1")))

@@ -12,6 +12,7 @@ from permimp.excel import desktop, dialogs, home
 from permimp.excel.launch import Click
 from permimp.messages import refuse, say
 from permimp.progress import Cancelled, Progress, Stage
+from permimp.setup_sheet import SETUP_SHEET
 
 T = TypeVar("T")
 
@@ -46,6 +47,13 @@ class ExcelSession:
     def select(self, sheet: str, address: str) -> None:
         desktop.bring_forward(self.book.sheets[sheet])
         self.book.sheets[sheet].range(address).select()
+
+    def point_at(self, sheet: str, address: str) -> None:
+        """Select the cell that a message is about, if its sheet is not hidden or gone."""
+        with suppress(Exception):
+            self.select(sheet, address)
+            if sheet == SETUP_SHEET:
+                desktop.unfold(self.book.sheets[sheet].range(address))
 
     def show_status(self, text: str | None) -> None:
         """None gives the status bar back. A job outlives an Excel that was closed meanwhile."""

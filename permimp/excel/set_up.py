@@ -11,12 +11,13 @@ from permimp.excel.questions import read_provisionally
 from permimp.excel.selection import Selected, selected_table
 from permimp.excel.session import ExcelSession
 from permimp.excel.setup_request import data_sheet, read_area
-from permimp.excel.sheets import bring_in, check_can_add_sheets
+from permimp.excel.sheets import check_can_add_sheets, replace_setup
 from permimp.messages import InputError, Message, refuse
 from permimp.options import OPTIONS, Options, parse_options
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.setup_sheet.choices import option_choices
-from permimp.setup_sheet.form import FIRST_ROLE_CELL, write_setup_workbook
+from permimp.setup_sheet.form import TARGET_CELL
+from permimp.setup_sheet.proposal import proposed_setup
 from permimp.setup_sheet.rows import SINGLE_ROLES, ColumnRow, Setup, read_setup
 
 # Where the table is. The selection decides that anew.
@@ -62,23 +63,18 @@ def set_up(session: ExcelSession) -> str | None:
     needed = {role: roles[role] for role in SINGLE_ROLES if roles.get(role) in names}
     proposal = propose(table, reading.model_copy(update={"target": None, **needed}))
     options = reading.model_copy(update={"range": selected.range})
-    with home.scratch() as folder:
-        form = folder / "setup.xlsx"
-        write_setup_workbook(form, table, proposal, options, kept=_kept(old, selected))
-        replaced = {old_sheet.name: None} if old_sheet else {}
-        bring_in(book, form, {SETUP_SHEET: SETUP_SHEET}, after=table.sheet, making_way=replaced)
-    session.select(SETUP_SHEET, FIRST_ROLE_CELL)
+    setup = proposed_setup(table, proposal, options, _kept(old, selected))
+    replace_setup(book, setup, options.lang, after=table.sheet)
+    session.select(SETUP_SHEET, TARGET_CELL)
+    if selected.read.questions or any(map(_is_about_the_table, proposal.problems)):
+        # Run will ask. The notes would tell of answers that the user has not given.
+        return None
     found = session.say("found", sheet=table.sheet, range=table.range, rows=len(table.rows))
-    asked = [*selected.read.questions, *filter(_is_about_the_table, proposal.problems)]
-    if questions := [question.words(click.lang) for question in asked]:
-        # The notes would tell of answers that the user has not given.
-        return "\n\n".join([session.say("to_answer"), *questions])
     notes = [note.words(click.lang) for note in proposal.notes]
     return "\n\n".join([found, *notes]) if notes else None
 
 
 def _is_about_the_table(problem: Message) -> bool:
-    """Other questions may go away once the columns have their roles."""
     return any(OPTIONS[name].scope == "table" for answer in problem.answers for name in answer)
 
 
@@ -105,7 +101,7 @@ def _from_selection(session: ExcelSession, reading: Options) -> tuple[Selected, 
         return selected_table(sheet, grid, click.selection, reading), reading
     except InputError as error:
         # The option is on the sheet that does not exist yet.
-        if reading.no_header or "--no-header" not in error.words(click.lang):
+        if reading.no_header or not any({"no_header": True} in it.answers for it in error.problems):
             raise
         session.confirm("no_header", problem=error.words(click.lang))
     reading = reading.model_copy(update={"no_header": True})

@@ -8,7 +8,6 @@ from permimp.data.cells import parse_box
 from permimp.data.load import load_table
 from permimp.data.records import Grid, Table
 from permimp.excel.live import Area, find_sheet, read_cells, read_grid, sheet_names
-from permimp.excel.questions import setup_questions
 from permimp.excel.session import ExcelSession
 from permimp.messages import InputError, Message, refuse
 from permimp.options import PRESENTATION, Options, parse_options
@@ -24,19 +23,22 @@ class SetupRequest:
     table: Table
 
 
-def read_request(session: ExcelSession) -> SetupRequest:
+def setup_cells(session: ExcelSession) -> Grid:
     form = find_sheet(session.book, SETUP_SHEET)
     if form is None:
         raise refuse("excel.no_setup")
-    cells = read_cells(form)
+    return read_cells(form)
+
+
+def read_request(session: ExcelSession) -> SetupRequest:
+    cells = setup_cells(session)
     setup = read_setup(cells)
     options = parse_options({"lang": session.click.lang, **with_setup(cells, {})})
     if options.target is None:
-        cell = (SETUP_SHEET, setup.columns[0].cell if setup.columns else "A1")
+        cell = (SETUP_SHEET, setup.option("target").cell)
         raise InputError(Message("excel.no_target", {"sheet": SETUP_SHEET}, cell))
     grid = read_area(session, data_sheet(session.book, setup), options)
-    with setup_questions(grid, setup, options):
-        return SetupRequest(setup, options, grid, load_table(grid, options))
+    return SetupRequest(setup, options, grid, load_table(grid, options))
 
 
 def data_sheet(book: Any, setup: Setup) -> Any:

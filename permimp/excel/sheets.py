@@ -13,9 +13,11 @@ from typing import Any
 
 from permimp.data.sources.workbooks import sheet_names as saved_sheet_names
 from permimp.excel import desktop, home
-from permimp.excel.live import sheet_names
-from permimp.messages import refuse
+from permimp.excel.live import find_sheet, sheet_names
+from permimp.messages import Language, refuse
 from permimp.output.names import SHEET_PREFIX
+from permimp.setup_sheet.form import write_form
+from permimp.setup_sheet.rows import SETUP_SHEET, Setup
 
 _FORMATS_WITHOUT_ROOM = (".csv", ".tsv", ".txt", ".prn", ".xls", ".dbf", ".slk", ".dif")
 
@@ -62,6 +64,17 @@ def bring_in(
         for copy, name in zip(copies, names.values(), strict=True):
             if copy != name:
                 book.sheets[copy].name = name
+
+
+def replace_setup(book: Any, setup: Setup, lang: Language, after: str = "") -> None:
+    """Put a new Setup sheet after that sheet, or else in the old one's place."""
+    old = find_sheet(book, SETUP_SHEET)
+    with home.scratch() as folder:
+        form = folder / "setup.xlsx"
+        write_form(form, setup, lang)
+        replaced = {old.name: None} if old else {}
+        names = {SETUP_SHEET: SETUP_SHEET}
+        bring_in(book, form, names, after=after or old.name, making_way=replaced)
 
 
 def bring_in_results(book: Any, file: Path, data_sheet: str) -> tuple[dict[str, str], list[str]]:

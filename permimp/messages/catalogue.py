@@ -15,7 +15,8 @@ import string
 import subprocess
 import sys
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -26,7 +27,10 @@ from permimp.messages.answers import Answer, typed_value
 Language = Literal["zh", "en"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 
+Reword = Callable[[str, dict[str, Any], Language], tuple[str, dict[str, Any]]]
+
 _LONGEST_LIST = 12
+_rewordings: list[Reword] = []
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,20 @@ class Message:
 
 def say(code: str, lang: Language, /, **facts: Any) -> str:
     """The words for `code`, such as "data.empty": the entry `empty` of `data.toml`."""
-    return _Phrasing(lang).vformat(entry(code, lang), (), facts)
+    pattern = entry(code, lang)
+    if _rewordings:
+        pattern, facts = _rewordings[-1](pattern, facts, lang)
+    return _Phrasing(lang).vformat(pattern, (), facts)
+
+
+@contextmanager
+def rewording(reword: Reword) -> Iterator[None]:
+    """Meanwhile, on every thread, each pattern and its facts pass through `reword` first."""
+    _rewordings.append(reword)
+    try:
+        yield
+    finally:
+        _rewordings.remove(reword)
 
 
 def entry(code: str, lang: Language) -> Any:

@@ -1,4 +1,8 @@
-"""The Setup sheet's cells to options and back."""
+"""The Setup sheet: options in the user's words, and a role for each column of the table.
+
+`proposal` makes a Setup of a table and `form` writes it. `rows` reads it back and `choices` turns
+it into options. `answering` puts an answer into it. All take their words from `words`.
+"""
 
 from permimp.setup_sheet.choices import with_setup
 from permimp.setup_sheet.rows import SETUP_SHEET

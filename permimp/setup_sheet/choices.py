@@ -1,6 +1,5 @@
 """From the Setup sheet's rows, and the flags that override them, to options."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -8,7 +7,7 @@ from typing import Any
 
 from permimp.data.names import Header, loose
 from permimp.data.records import Grid
-from permimp.messages import InputError, Message
+from permimp.messages import LANGUAGES, InputError, Message
 from permimp.messages.answers import flag
 from permimp.options import OPTIONS, Options, parse_option
 from permimp.scorers import SCORERS
@@ -19,9 +18,9 @@ from permimp.setup_sheet.rows import (
     ColumnRow,
     OptionRow,
     Setup,
-    codes,
     read_setup,
 )
+from permimp.setup_sheet.words import PER_COLUMN, ROLE_OF_OPTION, as_typed, row_words
 
 
 def with_setup(grid: Grid, flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -36,7 +35,7 @@ def with_setup(grid: Grid, flags: Mapping[str, Any]) -> dict[str, Any]:
         if value not in (None, (), [])
     }
     columns = _columns_under(setup, given)
-    options = [row for row in setup.options if row.name not in given or row.name == "param"]
+    options = [row for row in setup.options if row.name not in given or _has_pairs(row.name)]
     chosen, problems = option_choices(options)
     if problems := _role_problems(columns) + problems:
         raise InputError(*problems)
@@ -50,6 +49,11 @@ def with_setup(grid: Grid, flags: Mapping[str, Any]) -> dict[str, Any]:
             value = (*chosen.get(name, ()), *value)
         chosen[name] = value
     return chosen
+
+
+def _has_pairs(name: str) -> bool:
+    """A flag adds to such an option, and replaces any other."""
+    return isinstance(Options.model_fields[name].default, dict)
 
 
 def _at(cell: str, code: str, **facts: Any) -> Message:
@@ -66,16 +70,18 @@ def option_choices(rows: Iterable[OptionRow]) -> tuple[dict[str, Any], list[Mess
     chosen: dict[str, Any] = {}
     problems = []
     for row in rows:
-        scope = OPTIONS[row.name].scope if row.name in OPTIONS else None
-        if row.value is None or scope == "machine":
+        if row.value is None or (row.name in OPTIONS and OPTIONS[row.name].scope == "machine"):
             continue
-        if scope == "columns":
-            problems.append(_at(row.cell, "setup.by_role", flag=flag(row.name)))
+        if row.name in (*ROLE_OF_OPTION, *PER_COLUMN):
+            problems.append(_at(row.cell, "setup.by_role"))
+            continue
+        if row.name not in OPTIONS:
+            problems.append(_at(row.cell, "setup.unknown_row", value=row.value))
             continue
         try:
-            value = parse_option(row.name, _typed(row))
+            value = parse_option(row.name, as_typed(row.name, row.value))
         except InputError as error:
-            problems += [_placed(row.cell, problem) for problem in error.problems]
+            problems += [_placed(row.cell, _invalid(row, problem)) for problem in error.problems]
             continue
         if isinstance(value, dict):
             chosen[row.name] = chosen.get(row.name, {}) | value
@@ -84,13 +90,10 @@ def option_choices(rows: Iterable[OptionRow]) -> tuple[dict[str, Any], list[Mess
     return chosen, problems
 
 
-def _typed(row: OptionRow) -> Any:
-    field = Options.model_fields.get(row.name)
-    if field and field.annotation is bool:
-        return codes("common", ["yes", "no"]).get(row.value.casefold(), row.value)
-    if field and isinstance(field.default, dict):
-        return [pair for pair in re.split(r"\s*[;；,，\n]\s*", row.value) if pair]
-    return row.value
+def _invalid(row: OptionRow, problem: Message) -> Message:
+    """The command line's wording would list the choices by their codes."""
+    is_list = all(row.name in rows and rows[row.name].choices for rows in map(row_words, LANGUAGES))
+    return Message("setup.not_listed", {"value": row.value}) if is_list else problem
 
 
 def _role_problems(columns: list[ColumnRow]) -> list[Message]:
@@ -137,13 +140,14 @@ def _column_choices(columns: list[ColumnRow], *, automatic: bool) -> dict[str, A
 def _named(setup: Setup, given: Mapping[str, Any], option: str) -> set[str]:
     """The sheet's columns that a flag names."""
     header, value = Header([row.name for row in setup.columns]), given.get(option, ())
-    found = header.matches(value) if isinstance(value, str) else header.many(value, option)
+    found = header.fitting(value) if isinstance(value, str) else header.many(value, option)
     return {header.names[at] for at in found}
 
 
 def _moved(setup: Setup, given: Mapping[str, Any], option: str) -> bool:
-    before = setup.option(option).value or Options.model_fields[option].default or ""
-    return option in given and loose(given[option]) != loose(before)
+    typed = setup.option(option).value
+    before = as_typed(option, typed) if typed else Options.model_fields[option].default
+    return option in given and loose(given[option]) != loose(str(before or ""))
 
 
 def _is_other_table(setup: Setup, given: Mapping[str, Any]) -> bool:
@@ -190,9 +194,9 @@ def _outdated(setup: Setup, chosen: Mapping[str, Any], given: Mapping[str, Any])
     if _moved(setup, given, "sheet"):
         names += ["range"]
     if is_new("target"):
-        names += ["task", "scoring"]
+        names += ["task", "scoring", "positive", "threshold"]
     if _moved(setup, given, "model"):
-        names += ["param"]
+        names += ["param", "grid"]
     if is_new("subject") or "time" in given or _is_other_table(setup, given):
         names += ["subject_prefix"]
     both = {**chosen, **given}

@@ -1,220 +1,201 @@
-"""Writes the Setup sheet: a form with drop-down lists and help."""
+"""Writes the Setup sheet: a form with drop-down lists and help.
+
+The main options come first. The others follow in sections that are folded away unless they hold
+a choice, and the table's columns come last, since there may be thousands.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from openpyxl import Workbook
-from openpyxl.formatting.rule import FormulaRule
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
-from openpyxl.worksheet.datavalidation import DataValidation
+from xlsxwriter import Workbook
 
-from permimp.data.dataset.records import Proposal
-from permimp.data.records import Table
 from permimp.messages import Language, say
-from permimp.messages.answers import flag
 from permimp.options import OPTIONS, Options
-from permimp.results import ColumnSummary
-from permimp.setup_sheet.rows import FIELDS, ROLES, SETUP_SHEET, SHEET_OPTIONS, ColumnRow, Setup
+from permimp.setup_sheet.data_sheets import HEADING, write_data_sheet, write_text
+from permimp.setup_sheet.rows import FIELDS, ROLES, SETUP_SHEET, ColumnRow, Setup
+from permimp.setup_sheet.words import RowWords, as_text, in_words, row_words
 from permimp.text_width import display_width
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
+TARGET_CELL = "B4"
 
-_TOP = 4
-FIRST_ROLE_CELL = f"B{_TOP + 1}"
-
-_WIDTHS = dict(zip("BCDEFGHI", (29, 11, 9, 14, 24, 11, 12, 44), strict=True))
+_BLUE = "#1F4E79"
+_WIDTHS = (30, 11, 9, 18, 26, 11, 12, 36)
 _TO_FILL_IN = ("role", "group", "label", "unit")
-_BLUE = "1F4E79"
-_QUIET = Font(name="Calibri", size=10, color="595959")
-_HEADING = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
-_BOX = Border(*[Side(style="thin", color="D0D7DE")] * 4)
-_LEFT = Alignment(horizontal="left", vertical="center")
+_PLAIN = {"align": "left", "valign": "vcenter"}
+_BOX = _PLAIN | {"bg_color": "#FFFBEB", "border": 1, "border_color": "#D0D7DE"}
+_STYLES: dict[str, dict[str, Any]] = {
+    "title": {"font_size": 15, "bold": True, "font_color": _BLUE},
+    "heading": HEADING,
+    "section": _PLAIN | {"bold": True, "font_color": _BLUE, "bg_color": "#DDE8F3"},
+    "section_help": _PLAIN | {"font_size": 10, "font_color": "#595959", "bg_color": "#DDE8F3"},
+    "name": _PLAIN | {"text_wrap": True},
+    "label": _PLAIN | {"indent": 1},
+    "quiet": _PLAIN | {"font_size": 10, "font_color": "#595959"},
+    "number": _BOX,
+    # Excel would make a date of 1/2, and a formula of =x.
+    "text": _BOX | {"num_format": "@"},
+}
 _LONGEST_PROMPT = 255
 
 
-def write_setup_workbook(
+def write_form(
     path: Path,
-    table: Table,
-    proposal: Proposal,
-    options: Options,
-    data_sheet: "DataFrame | None" = None,
-    kept: Setup | None = None,
-) -> None:
-    """A new workbook with the Setup sheet, after `data_sheet` if there is one.
-
-    The choices in `kept`, an earlier sheet's, take the place of what `options` and `proposal` say.
-    """
-    kept = kept or Setup()
-    lang = options.lang
-    book = Workbook()
-    book.properties.creator = "permimp"
-    sheet = book.active
-    if data_sheet is not None:
-        _write_data(sheet, table.sheet, data_sheet)
-        sheet = book.create_sheet()
-    sheet.title = SETUP_SHEET
-    sheet.sheet_view.showGridLines = False
-    sheet.sheet_properties.tabColor = _BLUE
-    sheet.sheet_properties.pageSetUpPr.fitToPage = True
-    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
-    longest = max(display_width(column.name) for column in proposal.columns)
-    for letter, width in {"A": min(max(longest + 3, 20), 60), **_WIDTHS}.items():
-        sheet.column_dimensions[letter].width = width
-    title = _put(sheet, 1, 1, say("setup.title", lang))
-    title.font = Font(name="Calibri", size=15, bold=True, color=_BLUE)
-    sheet.row_dimensions[1].height = 26
-    _put(sheet, 2, 1, say("setup.instructions", lang)).font = _QUIET
-    rows = list(_column_rows(proposal, options, kept))
-    _write_columns(sheet, _TOP, rows, proposal.columns, lang)
-    values = {name: _shown(getattr(options, name), lang) for name in SHEET_OPTIONS}
-    values["format"] = ",".join(options.format) or "none"
-    values["sheet"] = table.sheet
-    values |= {row.name: row.value for row in kept.options if row.name in values}
-    _write_options(sheet, _TOP + len(rows) + 2, values, lang)
-    book.save(path)
-
-
-def _column_rows(proposal: Proposal, options: Options, kept: Setup) -> Iterator[ColumnRow]:
-    before = {row.name: row for row in kept.columns}
-    groups = {name: label for label, names in options.group.items() for name in names}
-    for column in proposal.columns:
-        name = column.name
-        # What copies this target may not copy the next, so each run decides that anew.
-        leaks = column.reason in ("target_copy", "target_sum", "target_blanks")
-        role: str = "feature" if leaks else column.role
-        is_chosen_out = column.reason in ("excluded", "not_chosen")
-        is_unfit = (role == "ignore" and not is_chosen_out) or name in options.include
-        if name == proposal.subject:
-            role, is_unfit = "subject", is_unfit or role == "subject"
-        elif role == "subject" and not options.subject:
-            # Each run finds again that the beginnings of its labels repeat.
-            role, is_unfit = "ignore", True
-        row = ColumnRow(
-            name,
-            "category" if role == "feature" and name in options.categorical else role,
-            "ignore" if is_unfit else "feature",
-            groups.get(name, ""),
-            options.label.get(name, ""),
-            column.unit,
-        )
-        if old := before.get(name):
-            # A subject that the user turned down is not proposed again.
-            is_untouched = old.role in ("", old.proposed) and name != proposal.subject
-            role = row.role if is_untouched or not old.role else old.role
-            row = replace(old, role=role, proposed=row.proposed, unit=old.unit or row.unit)
-        yield row
-
-
-def _write_columns(
-    sheet: Any,
-    top: int,
-    rows: Sequence[ColumnRow],
-    columns: Sequence[ColumnSummary],
+    setup: Setup,
     lang: Language,
+    data: Mapping[str, Sequence[Sequence[Any]]] | None = None,
 ) -> None:
-    words = {role: say(f"setup.role.{role}", lang) for role in ROLES}
-    _heading(sheet, top, FIELDS, lang)
-    for number, (row, column) in enumerate(zip(rows, columns, strict=True), start=top + 1):
-        values = vars(row) | {
-            "role": words.get(row.role, row.role),
-            "proposed": words[row.proposed],
-            "type": say(f"data.type.{column.type}", lang),
-            "blanks": column.blanks,
-            "reason": say(f"data.reason.{column.reason}", lang) if column.reason else "",
+    """A new workbook with the Setup sheet, after a sheet for each table in `data`."""
+    with Workbook(path, {"in_memory": True}) as book:
+        book.set_properties({"author": "permimp", "created": datetime(2000, 1, 1)})
+        for name, rows in (data or {}).items():
+            write_data_sheet(book, name, rows)
+        _Form(book, setup, lang).write()
+
+
+class _Form:
+    """Writes from the top down; `row` is the next free one, counted from 0."""
+
+    def __init__(self, book: Any, setup: Setup, lang: Language) -> None:
+        self.book, self.setup, self.lang = book, setup, lang
+        self.sheet = book.add_worksheet(SETUP_SHEET)
+        self.styles = {name: book.add_format(style) for name, style in _STYLES.items()}
+        self.target = next((row for row in setup.columns if row.role == "target"), None)
+        self.row = 2
+
+    def write(self) -> None:
+        sheet = self.sheet
+        sheet.activate()
+        sheet.set_selection(TARGET_CELL)
+        sheet.hide_gridlines(2)
+        sheet.set_tab_color(_BLUE)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        sheet.outline_settings(symbols_below=False)
+        for at, width in enumerate((self._first_width(), *_WIDTHS)):
+            sheet.set_column(at, at, width)
+        sheet.set_row(0, 26)
+        self._put(0, 0, say("setup.title", self.lang), "title")
+        self._put(1, 0, say("setup.instructions", self.lang), "quiet")
+        rows = row_words(self.lang)
+        for section, names in groupby(rows, lambda name: rows[name].section):
+            self._section(section, {name: rows[name] for name in names})
+        self._columns()
+
+    def _first_width(self) -> int:
+        """Narrow enough for the cells beside it to be in view. A longer name wraps."""
+        labels = [display_width(row.label) + 4 for row in row_words(self.lang).values()]
+        names = [min(display_width(row.name) + 3, 50) for row in self.setup.columns]
+        return max(labels + names)
+
+    def _section(self, section: str, rows: Mapping[str, RowWords]) -> None:
+        title = say(f"options.section.{section}", self.lang)
+        can_fold = "target" not in rows
+        is_folded = can_fold and not any(map(self._is_chosen, rows))
+        if can_fold:
+            self.sheet.set_row(self.row, None, None, {"collapsed": is_folded})
+            self._bar([title, "", say("setup.fold", self.lang)], "section", "section_help")
+        else:
+            self._bar([title], "heading", "heading")
+        for name, words in rows.items():
+            for text in self._texts(name):
+                if can_fold:
+                    self.sheet.set_row(self.row, None, None, {"level": 1, "hidden": is_folded})
+                self._option(name, text, words)
+
+    def _texts(self, name: str) -> list[str]:
+        """One for each row that the option has filled in, or else its default."""
+        if name == "target":
+            return [self.target.name if self.target else ""]
+        rows = [row for row in self.setup.options if row.name == name]
+        texts = [in_words(name, row.value, self.lang) for row in rows if row.value is not None]
+        return texts or ["" if rows else self._default(name)]
+
+    def _default(self, name: str) -> str:
+        default = self.lang if name == "lang" else Options.model_fields[name].default
+        return in_words(name, as_text(default), self.lang)
+
+    def _is_chosen(self, name: str) -> bool:
+        # The table's sheet is always filled in.
+        return name != "sheet" and self._texts(name) not in ([""], [self._default(name)])
+
+    def _option(self, name: str, text: str, words: RowWords) -> None:
+        self._put(self.row, 0, words.label, "label")
+        if _takes_a_number(name) and re.fullmatch(r"\d+(\.\d+)?", text):
+            self.sheet.write_number(self.row, 1, float(text), self.styles["number"])
+        else:
+            self._put(self.row, 1, text, "number" if _takes_a_number(name) else "text")
+        self._put(self.row, 2, f" {words.help}", "quiet")
+        if name != "target":
+            is_closed = not OPTIONS[name].repeatable
+            self._offer(self.row, self.row, list(words.choices.values()), words.help, is_closed)
+        self.row += 1
+
+    def _columns(self) -> None:
+        self.row += 1
+        self._bar(
+            [say(f"setup.field.{field}", self.lang) for field in FIELDS], "heading", "heading"
+        )
+        roles = {role: say(f"setup.role.{role}", self.lang) for role in ROLES}
+        first = self.row
+        for column in self.setup.columns:
+            self._column(column, roles)
+        last = self.row - 1
+        # The target is chosen at the top.
+        others = [word for role, word in roles.items() if role != "target"]
+        self._offer(first, last, others, say("setup.role_help", self.lang), is_closed=False)
+        target_help = row_words(self.lang)["target"].help
+        self._offer(3, 3, f"=$A${first + 1}:$A${last + 1}", target_help, is_closed=False)
+        is_target = f'OR(EXACT($A{first + 1},$B$4),$B{first + 1}="{roles["target"]}")'
+        target = {"bold": True, "font_color": "#000000", "bg_color": "#C6EFCE"}
+        # The target's row shows that role, and has its own again when another is chosen.
+        self._highlight(
+            (first, 1, last, 1), is_target, target | {"num_format": f';;;"{roles["target"]}"'}
+        )
+        self._highlight((first, 0, last, 0), is_target, target)
+        is_ignored = f'$B{first + 1}="{roles["ignore"]}"'
+        self._highlight((first, 0, last, 1), is_ignored, {"font_color": "#8C8C8C"})
+
+    def _column(self, column: ColumnRow, roles: Mapping[str, str]) -> None:
+        role = (column.proposed or "ignore") if column is self.target else column.role
+        texts = vars(column) | {
+            "role": roles.get(role, role),
+            "proposed": roles.get(column.proposed, ""),
         }
-        for at, field in enumerate(FIELDS, start=1):
-            cell = _put(sheet, number, at, values[field])
-            cell.alignment = _LEFT
-            if field in _TO_FILL_IN:
-                _to_fill_in(cell, is_text=True)
-            elif field != "name":
-                cell.font = _QUIET
-    first, last = top + 1, top + len(rows)
-    _offer(sheet, f"B{first}:B{last}", list(words.values()), say("setup.role_help", lang))
-    styles = {
-        "target": {"font": Font(bold=True), "fill": PatternFill(bgColor="C6EFCE")},
-        "ignore": {"font": Font(color="8C8C8C")},
-    }
-    for role, style in styles.items():
-        rule = FormulaRule(formula=[f'$B{first}="{words[role]}"'], **style)
-        sheet.conditional_formatting.add(f"A{first}:B{last}", rule)
+        for at, field in enumerate(FIELDS):
+            if field == "blanks" and column.blanks.isdecimal():
+                self.sheet.write_number(self.row, at, int(column.blanks), self.styles["quiet"])
+            else:
+                style = "text" if field in _TO_FILL_IN else "quiet" if at else "name"
+                self._put(self.row, at, texts[field], style)
+        self.row += 1
+
+    def _bar(self, texts: Sequence[str], first_style: str, style: str) -> None:
+        for at in range(len(FIELDS)):
+            self._put(
+                self.row, at, texts[at] if at < len(texts) else "", style if at else first_style
+            )
+        self.row += 1
+
+    def _put(self, row: int, column: int, text: str, style: str) -> None:
+        write_text(self.sheet, row, column, text, self.styles[style])
+
+    def _offer(
+        self, first: int, last: int, choices: list[str] | str, meaning: str, is_closed: bool
+    ) -> None:
+        """Help that shows when a cell is selected, and a drop-down list if there are choices."""
+        rule = {"validate": "list", "source": choices} if choices else {"validate": "any"}
+        shown = {"input_message": meaning[:_LONGEST_PROMPT], "show_error": is_closed}
+        self.sheet.data_validation(first, 1, last, 1, rule | shown)
+
+    def _highlight(self, box: Sequence[int], condition: str, style: Mapping[str, Any]) -> None:
+        rule = {"type": "formula", "criteria": f"={condition}", "stop_if_true": True}
+        self.sheet.conditional_format(*box, rule | {"format": self.book.add_format(style)})
 
 
-def _write_options(sheet: Any, top: int, values: dict[str, Any], lang: Language) -> None:
-    _heading(sheet, top, ["option", "value", "help"], lang)
-    for number, (name, value) in enumerate(values.items(), start=top + 1):
-        meaning = say(f"options.help.{name}", lang)
-        # Without the prefix, Excel would take the flag for a formula once it is edited.
-        _put(sheet, number, 1, flag(name)).quotePrefix = True
-        _put(sheet, number, 3, meaning).font = _QUIET
-        is_number = OPTIONS[name].metavar in ("N", "FRACTION")
-        if is_number and re.fullmatch(r"\d+(\.\d+)?", str(value)):
-            value = float(value)
-        cell = _put(sheet, number, 2, value)
-        _to_fill_in(cell, is_text=not is_number)
-        is_switch = Options.model_fields[name].annotation is bool
-        switch = [_shown(True, lang), _shown(False, lang)]
-        _offer(sheet, cell.coordinate, switch if is_switch else OPTIONS[name].choices, meaning)
-
-
-def _shown(value: Any, lang: Language) -> Any:
-    if isinstance(value, bool):
-        return say("common.yes" if value else "common.no", lang)
-    if isinstance(value, dict):
-        return "; ".join(f"{name}={item}" for name, item in value.items())
-    if isinstance(value, tuple):
-        return "; ".join(value)
-    return value
-
-
-def _heading(sheet: Any, row: int, fields: Sequence[str], lang: Language) -> None:
-    for at, field in enumerate(fields, start=1):
-        _put(sheet, row, at, say(f"setup.field.{field}", lang)).font = _HEADING
-    for at in range(1, len(FIELDS) + 1):
-        sheet.cell(row, at).fill = PatternFill("solid", fgColor=_BLUE)
-
-
-def _to_fill_in(cell: Any, *, is_text: bool) -> None:
-    cell.fill, cell.border, cell.alignment = PatternFill("solid", fgColor="FFFBEB"), _BOX, _LEFT
-    if is_text:
-        cell.number_format = "@"
-
-
-def _offer(sheet: Any, cells: str, choices: Sequence[str], meaning: str) -> None:
-    """Help that shows when a cell is selected, and a drop-down list if there are choices."""
-    rule = DataValidation(
-        sqref=cells, prompt=meaning[:_LONGEST_PROMPT], showInputMessage=True, allow_blank=True
-    )
-    if choices:
-        rule.type, rule.formula1, rule.showErrorMessage = "list", f'"{",".join(choices)}"', True
-    sheet.add_data_validation(rule)
-
-
-def _write_data(sheet: Any, name: str, frame: "DataFrame") -> None:
-    sheet.title, sheet.freeze_panes = name, "A2"
-    for at, header in enumerate(frame.columns, start=1):
-        cell = _put(sheet, 1, at, str(header))
-        cell.font, cell.fill = _HEADING, PatternFill("solid", fgColor=_BLUE)
-        width = display_width(str(header)) + 3
-        sheet.column_dimensions[cell.column_letter].width = max(width, 10)
-    cells = frame.astype(object).where(frame.notna(), None)
-    for number, values in enumerate(cells.itertuples(index=False), start=2):
-        for at, value in enumerate(values, start=1):
-            _put(sheet, number, at, value)
-
-
-def _put(sheet: Any, row: int, column: int, value: Any) -> Any:
-    """Write one cell. Text stays text, even when it reads like a formula or an error."""
-    cell = sheet.cell(row, column)
-    if not isinstance(value, str):
-        cell.value = value
-    elif value:
-        # The file format's escape for control characters, and for what looks like that escape.
-        unwritable = r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)"
-        cell.value = re.sub(unwritable, lambda found: f"_x{ord(found[0]):04X}_", value)
-        cell.data_type = "s"
-    return cell
+def _takes_a_number(name: str) -> bool:
+    annotation = Options.model_fields[name].annotation
+    return annotation in (int, float, int | None, float | None)

@@ -46,6 +46,7 @@ _UNSEALED = {
 _CREATED = rb"<dcterms:created[^>]*>([^<]*)</dcterms:created><dcterms:modified[^>]*>"
 _RESULTS = rb"<dc:creator></dc:creator><cp:lastModifiedBy></cp:lastModifiedBy>" + _CREATED + rb"\1<"
 _DEMO = rb">permimp</dc:creator>" + _CREATED + rb"[^<]*</dcterms:modified></cp:coreProperties>"
+_WITH_SETUP = rb">permimp</dc:creator><cp:lastModifiedBy>permimp<"
 _OTHERS = {
     ".docx": rb"<cp:coreProperties[^>]*><dc:title>[^<]*</dc:title></cp:coreProperties>",
     ".xlam": rb"<cp:lastModifiedBy>permimp<",
@@ -98,8 +99,10 @@ def _is_untouched_package(path: Path, suffix: str) -> bool:
         is_undated = all(part.date_time[0] == 1980 for part in archive.infolist())
     if suffix in _OTHERS:
         return is_undated and bool(re.search(_OTHERS[suffix], properties))
+    if is_undated and re.search(_WITH_SETUP, properties):
+        return True
     if path.name == names.DEMO_WORKBOOK and re.search(_DEMO, properties):
-        return is_undated or _digest_of_cells(path) in _FIRST_DEMOS
+        return _digest_of_cells(path) in _FIRST_DEMOS
     # Other people's programs use the same writer.
     return (
         is_undated

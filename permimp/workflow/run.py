@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from permimp.data.dataset.build import build_dataset
+from permimp.data.dataset.records import Dataset
 from permimp.data.load import load_table
 from permimp.data.records import Table
 from permimp.messages import Message
@@ -60,7 +61,12 @@ def run(
 
 
 def analyze_table(table: Table, options: Options, progress: Progress = no_progress) -> Results:
-    dataset = build_dataset(table, options)
+    return analyze_dataset(build_dataset(table, options), options, progress)
+
+
+def analyze_dataset(
+    dataset: Dataset, options: Options, progress: Progress = no_progress
+) -> Results:
     # Only now, so that a mistake in the data is reported without waiting for scikit-learn.
     from permimp.analysis.study import study
 

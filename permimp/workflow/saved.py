@@ -17,6 +17,7 @@ from permimp.output.workbook.writing import write_workbook
 from permimp.progress import Progress, no_progress
 from permimp.results import Results
 from permimp.workflow.outcome import Outcome
+from permimp.workflow.ownership import is_permimps
 from permimp.workflow.run import REPORT_FIGURES
 from permimp.workflow.staging import Destination
 
@@ -71,7 +72,7 @@ def export_destination(path: Path, *, overwrite: bool) -> Destination:
     if path.suffix.lower() != ".xlsx":
         raise refuse("output.not_xlsx", path=str(path))
     # permimp wrote it, but it is the data that results came from.
-    if path.name.casefold() == names.DEMO_WORKBOOK and path.is_file() and not holds_results(path):
+    if is_permimps(path) and not holds_results(path):
         raise refuse("output.is_data", path=str(path))
     owned = [path.name, f"{path.stem}_plots/{names.FIGURE}.png"]
     return Destination(path.absolute().parent, owned, overwrite)

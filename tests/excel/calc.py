@@ -265,6 +265,7 @@ class Lines:
     """Whole rows or columns."""
 
     def __init__(self, lines):
+        self.lines = lines
         self.flags = [not lines.getByIndex(at).IsVisible for at in range(lines.Count)]
 
     Columns = property(lambda self: [SimpleNamespace(Hidden=flag) for flag in self.flags])
@@ -273,6 +274,10 @@ class Lines:
     def Hidden(self):
         (flag,) = self.flags
         return flag
+
+    @Hidden.setter
+    def Hidden(self, flag):
+        self.lines.IsVisible = not flag
 
 
 class Range:

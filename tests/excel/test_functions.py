@@ -28,8 +28,8 @@ def sheet(user, tmp_path, monkeypatch):
 
 @pytest.fixture
 def fits(monkeypatch):
-    made, analyze = [], functions.analyze_table
-    monkeypatch.setattr(functions, "analyze_table", lambda *a: made.append(a[1]) or analyze(*a))
+    made, analyze = [], functions.analyze_dataset
+    monkeypatch.setattr(functions, "analyze_dataset", lambda *a: made.append(a[1]) or analyze(*a))
     return made
 
 

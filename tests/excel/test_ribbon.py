@@ -41,7 +41,7 @@ def results_in(folder):
 def prepared(user, path, selection="$B$3", **options):
     book = user.app.books.open(path)
     user.click("set_up", book, selection=selection)
-    user.fill_in(book, {"y": "target"}, **QUICK | options)
+    user.fill_in(book, target="y", **QUICK | options)
     return book
 
 
@@ -55,10 +55,10 @@ def test_from_selection_to_report_and_save_as(user, tmp_path):
     book = user.app.books.open(path)
     cells = read_grid(book.sheets["Data"]).rows
     user.click("set_up", book, selection="$D$9")
-    assert user.place == (path.name, SETUP_SHEET, "B5")
+    assert user.place == (path.name, SETUP_SHEET, "B4")
     roles = {row.name: row.role for row in user.setup(book).columns}
     assert roles == dict.fromkeys(HEADER, "feature") | {"ID": "ignore"}
-    assert "No column is the target" in user.attempt("run", book)
+    assert "Choose the column to predict" in user.attempt("run", book)
 
     user.fill_in(book, {"y": "target", "noise": "ignore"}, **QUICK)
     user.click("run", book)
@@ -141,7 +141,8 @@ def awkward_cells(sheet):
 
 def test_errors_currency_dates_and_merged_cells(user, tmp_path):
     book = prepared(user, save_book(tmp_path / "data.xlsx", awkward_cells))
-    assert "--missing" in user.attempt("run", book)
+    user.click("run", book, answers=[None])
+    assert "Blank cells: drop their rows" in user.asked[0]
     assert user.place == ("data.xlsx", "Data", "B4")
     assert not results_in(tmp_path)
 
@@ -260,20 +261,20 @@ def test_a_further_run_breaks_no_formula_that_points_at_results(user, book):
 
 
 def test_a_cancelled_run_writes_nothing(user, book, tmp_path, monkeypatch):
-    analyze = run.analyze_table
+    analyze = run.analyze_dataset
 
-    def cancelled_midway(table, options, progress):
+    def cancelled_midway(dataset, options, progress):
         def watched(stage, done):
             if stage == "folds":
                 ribbon.respond(Click("cancel", "en"))
                 time.sleep(0.1)
             progress(stage, done)
 
-        return analyze(table, options, watched)
+        return analyze(dataset, options, watched)
 
     before = set(tmp_path.iterdir())
     with monkeypatch.context() as patch:
-        patch.setattr(run, "analyze_table", cancelled_midway)
+        patch.setattr(run, "analyze_dataset", cancelled_midway)
         user.click("run", book)
     assert set(tmp_path.iterdir()) == before
     assert len(user.app.books) == 1
@@ -326,7 +327,7 @@ def test_a_table_that_grows_or_is_renamed(user, book, tmp_path):
     assert "“extra” would be used" in user.attempt("run", book)
     user.click("set_up", book, SETUP_SHEET)
     data.name = "Trial"
-    assert "Correct --sheet" in user.attempt("run", book)
+    assert "Correct “Sheet with the table”" in user.attempt("run", book)
     assert user.place[1:] == (SETUP_SHEET, user.setup(book).option("sheet").cell)
     user.fill_in(book, sheet="")
     user.click("set_up", book, SETUP_SHEET)
@@ -372,8 +373,10 @@ def test_a_table_without_a_header(user, tmp_path):
 
 def test_a_wrong_option_is_selected(user, book):
     user.fill_in(book, test_size=20)
-    assert "--test-size cannot be" in user.attempt("run", book)
-    assert user.place[1:] == (SETUP_SHEET, user.setup(book).option("test_size").cell)
+    assert "“Share of test rows” cannot be" in user.attempt("run", book)
+    cell = user.setup(book).option("test_size").cell
+    assert user.place[1:] == (SETUP_SHEET, cell)
+    assert int(cell[1:]) not in read_grid(book.sheets[SETUP_SHEET]).hidden_rows
 
 
 def test_a_text_file_or_a_protected_workbook_gets_no_sheet(user, book, monkeypatch):

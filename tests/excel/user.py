@@ -22,6 +22,7 @@ class User:
         monkeypatch.setattr(desktop, "connect", lambda hwnd=None: app)
         monkeypatch.setattr(dialogs, "tell", self._tell)
         monkeypatch.setattr(dialogs, "ask", self._ask)
+        monkeypatch.setattr(dialogs, "choose", self._choose)
         monkeypatch.setattr(dialogs, "show", self.shown.append)
         monkeypatch.setattr(dialogs, "choose_file", lambda *_: self.file and str(self.file))
 
@@ -31,6 +32,15 @@ class User:
     def _ask(self, text, lang):
         self.asked.append(text)
         return self.answers.pop(0)
+
+    def _choose(self, text, buttons, lang):
+        """An answer is a part of one button's text, or None for Cancel."""
+        self.asked.append("\n".join([text, *buttons]))
+        wanted = self.answers.pop(0)
+        if wanted is None:
+            return None
+        (at,) = (at for at, button in enumerate(buttons) if wanted in button)
+        return at
 
     @property
     def place(self):
@@ -46,6 +56,7 @@ class User:
         assert not self.answers, "a question was not asked"
         assert self.app.status_bar is False
         assert self.app.screen_updating is True
+        assert not re.findall(r"--[a-z]+", "".join([*self.problems, *self.told, *self.asked]))
         return "".join(self.problems)
 
     def click(self, *arguments, **keywords):
@@ -57,6 +68,7 @@ class User:
         return read_setup(read_grid(book.sheets[SETUP_SHEET]))
 
     def fill_in(self, book, roles=(), labels=(), **options):
+        """Options go by their names here, and `roles` and `labels` by the columns'."""
         form, setup = book.sheets[SETUP_SHEET], self.setup(book)
         cells = {row.name: row.cell for row in setup.columns}
         for name, role in dict(roles).items():
