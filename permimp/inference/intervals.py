@@ -28,13 +28,6 @@ def corrected_t(values: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     return mean, mean - margin, mean + margin, stdtr(freedom, -t)
 
 
-def benjamini_hochberg(p: Floats) -> Floats:
-    order = np.argsort(p)[::-1]
-    adjusted = np.empty_like(p)
-    adjusted[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
-    return adjusted
-
-
 def ahead_of(values: Floats, one: int) -> NDArray[np.bool_]:
     """For each quantity, whether the interval of `one`'s lead over it lies above 0."""
     return corrected_t(values[..., [one]] - values)[1] > 0
@@ -76,8 +69,11 @@ def stability(
         p = adjusted = np.full(count, None)
         best, worst = ranks.min(axis=0), last.max(axis=0)
     else:
+        # A run has loaded it with scikit-learn, and a report of saved results never comes here.
+        from scipy.stats import false_discovery_control
+
         mean, low, high, p = corrected_t(values)
-        adjusted = benjamini_hochberg(p)
+        adjusted = false_discovery_control(p)
         best, worst = _rank_ranges(values)
     columns = (column.tolist() for column in (mean, low, high, p, adjusted, best, worst))
     return [Stability(*row) for row in zip(names, *columns, strict=True)]

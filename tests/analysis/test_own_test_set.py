@@ -197,7 +197,7 @@ def test_omit_data_leaves_no_test_row(tmp_path, lang):
     frame = cohorts("regression")
     frame.loc[2, "x1"] = 7.654321
     outcome = analyze(frame, omit_data=True, lang=lang, **WHERE).save(tmp_path, format="md")
-    sheets = pd.read_excel(outcome.workbook, sheet_name=None, engine="calamine")
+    sheets = pd.read_excel(outcome.workbook, sheet_name=None, engine="openpyxl")
     assert len(sheets["Cohorts"]) == 5
     assert all("7.654321" not in sheet.to_csv() for sheet in sheets.values())
     assert "7.654" not in outcome.reports[0].read_text(encoding="utf-8")
