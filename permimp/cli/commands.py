@@ -28,7 +28,7 @@ _INSPECT_FLAGS = {
     "lang",
 }
 _DEMO_FLAGS = in_scope("columns", "analysis", "report", "machine")
-_SETUP_FLAGS = [*in_scope("table", "columns", "analysis", "report"), "overwrite"]
+_SETUP_FLAGS = [*in_scope("table", "columns", "analysis", "report"), "test_file", "overwrite"]
 _EXPORT_FLAGS = ("lang", "label", "unit", "omit_data", "overwrite")
 
 

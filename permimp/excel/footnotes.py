@@ -7,7 +7,7 @@ from permimp.results import Results
 
 # These change no number, and their advice needs a run's further sheets.
 _MILD_CHECKS = ("small_sample", "imbalance", "correlated")
-_CHOSEN_BY_USER = (None, "excluded", "not_chosen")
+_CHOSEN_BY_USER = (None, "test_marker", "excluded", "not_chosen")
 
 
 def footnotes(results: Results) -> list[str]:

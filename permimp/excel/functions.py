@@ -183,6 +183,8 @@ def _options(lang: Language, given: Sequence[Any]) -> Options:
         meta = OPTIONS.get(name)
         if meta and meta.scope in ("machine", "excel"):
             raise refuse("excel.function.not_here", flag=flag(name))
+        if name == "test_sheet":
+            raise refuse("excel.function.no_test_sheet")
         if meta and meta.repeatable:
             values.setdefault(name, []).append(text)
         elif values.setdefault(name, text) != text:

@@ -17,6 +17,8 @@ from permimp.workflow.digest import written
 from permimp.workflow.saved import export, export_destination, report_saved
 from permimp.workflow.staging import Destination
 
+_BY_COLUMN = ("label", "unit", "levels")
+
 
 @dataclass(frozen=True)
 class _Source:
@@ -94,7 +96,7 @@ def _source(session: ExcelSession) -> _Source:
                 if run.fingerprint == current and run.results.is_file():
                     return _Source(run.results, flags)
         # The earlier results need not have the columns that the sheet now names.
-        flags = {name: value for name, value in flags.items() if name not in ("label", "unit")}
+        flags = {name: value for name, value in flags.items() if name not in _BY_COLUMN}
         if runs:
             session.confirm("stale", folder=str(runs[0].results.parent))
             return _Source(runs[0].results, flags)

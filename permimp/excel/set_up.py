@@ -22,11 +22,9 @@ from permimp.setup_sheet.rows import SINGLE_ROLES, ColumnRow, Setup, read_setup
 
 # Where the table is. The selection decides that anew.
 _PLACE = ("sheet", "range", "no_header")
-# How its cells are read.
-_READING = (
-    "missing",
-    *(name for name, meta in OPTIONS.items() if meta.scope == "table" and name not in _PLACE),
-)
+# How its cells are read. Roles are proposed without the test set.
+_READING = {name for name, meta in OPTIONS.items() if meta.scope == "table"}
+_READING = _READING - {*_PLACE, "test_sheet"} | {"missing"}
 
 
 def set_up(session: ExcelSession) -> str | None:

@@ -6,13 +6,15 @@ from typing import Any
 
 from permimp.data.cells import parse_box
 from permimp.data.load import load_table
+from permimp.data.names import Header
 from permimp.data.records import Grid, Table
 from permimp.excel.live import Area, find_sheet, read_cells, read_grid, sheet_names
 from permimp.excel.session import ExcelSession
 from permimp.messages import InputError, Message, refuse
+from permimp.messages.answers import flag
 from permimp.options import PRESENTATION, Options, parse_options
 from permimp.setup_sheet import SETUP_SHEET, with_setup
-from permimp.setup_sheet.rows import Setup, read_setup
+from permimp.setup_sheet.rows import OptionRow, Setup, read_setup
 
 
 @dataclass(frozen=True)
@@ -38,16 +40,29 @@ def read_request(session: ExcelSession) -> SetupRequest:
         cell = (SETUP_SHEET, setup.option("target").cell)
         raise InputError(Message("excel.no_target", {"sheet": SETUP_SHEET}, cell))
     grid = read_area(session, data_sheet(session.book, setup), options)
-    return SetupRequest(setup, options, grid, load_table(grid, options))
+    test_sheet = None
+    if options.test_sheet:
+        sheet = _named_sheet(session.book, options.test_sheet, setup.option("test_sheet"))
+        test_sheet = read_grid(sheet, progress=session.reading)
+    return SetupRequest(setup, options, grid, load_table(grid, options, test_sheet))
 
 
 def data_sheet(book: Any, setup: Setup) -> Any:
-    row = setup.option("sheet")
-    others = [name for name in sheet_names(book) if name != SETUP_SHEET]
-    sheet = find_sheet(book, row.value or (others[0] if len(others) == 1 else ""))
-    if sheet is None:
-        raise InputError(Message("excel.no_sheet", {"sheets": others}, (SETUP_SHEET, row.cell)))
-    return sheet
+    row, others = setup.option("sheet"), _other_sheets(book)
+    return _named_sheet(book, row.value or (others[0] if len(others) == 1 else ""), row)
+
+
+def _named_sheet(book: Any, name: str, row: OptionRow) -> Any:
+    others = _other_sheets(book)
+    found = Header(others).matches(name)
+    if len(found) != 1:
+        facts = {"sheets": others, "flag": flag(row.name)}
+        raise InputError(Message("excel.no_sheet", facts, (SETUP_SHEET, row.cell)))
+    return book.sheets[others[found[0]]]
+
+
+def _other_sheets(book: Any) -> list[str]:
+    return [name for name in sheet_names(book) if name != SETUP_SHEET]
 
 
 def given_area(options: Options) -> Area | None:

@@ -53,7 +53,7 @@ def with_setup(grid: Grid, flags: Mapping[str, Any]) -> dict[str, Any]:
 
 def _has_pairs(name: str) -> bool:
     """A flag adds to such an option, and replaces any other."""
-    return isinstance(Options.model_fields[name].default, dict)
+    return OPTIONS[name].repeatable and isinstance(Options.model_fields[name].default, dict)
 
 
 def _at(cell: str, code: str, **facts: Any) -> Message:
@@ -199,6 +199,8 @@ def _outdated(setup: Setup, chosen: Mapping[str, Any], given: Mapping[str, Any])
         names += ["param", "grid"]
     if is_new("subject") or "time" in given or _is_other_table(setup, given):
         names += ["subject_prefix"]
+    if given.keys() & {"test_sheet", "test_where", "test_file"}:
+        names += ["test_sheet", "test_where"]
     both = {**chosen, **given}
     if "task" in both and "scoring" in both and SCORERS[both["scoring"]].task != both["task"]:
         names += ["scoring"] * ("task" in given) + ["task"] * ("scoring" in given)

@@ -3,7 +3,11 @@
 import datetime as dt
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from permimp.data.cells import cell_text, column_number
 from permimp.data.names import unnamed
@@ -28,6 +32,16 @@ def table_cells(table: Table) -> list[list[Any]]:
         name = None if column.name == unnamed(column.letter) else column.name
         columns[column_number(column.letter) - 1] = [name, *_cells(column)]
     return [list(row) for row in zip(*columns, strict=True)]
+
+
+def parted(table: Table) -> tuple[Table, Table | None]:
+    """The table's own rows, and those that came from a test sheet or file."""
+    if table.appended is None:
+        return table, None
+    is_own = np.arange(len(table.rows)) < len(table.rows) - table.appended.count
+    test = table.take(~is_own)
+    present = tuple(compress(test.columns, table.appended.letters))
+    return table.take(is_own), replace(test, columns=present or test.columns)
 
 
 def write_data_sheet(book: Any, name: str, rows: Sequence[Sequence[Any]]) -> None:

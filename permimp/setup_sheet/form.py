@@ -39,6 +39,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     # Excel would make a date of 1/2, and a formula of =x.
     "text": _BOX | {"num_format": "@"},
 }
+_HELP_WIDTH = 110
 _LONGEST_PROMPT = 255
 
 
@@ -97,7 +98,8 @@ class _Form:
         is_folded = can_fold and not any(map(self._is_chosen, rows))
         if can_fold:
             self.sheet.set_row(self.row, None, None, {"collapsed": is_folded})
-            self._bar([title, "", say("setup.fold", self.lang)], "section", "section_help")
+            inside = say("common.separator", self.lang).join(row.label for row in rows.values())
+            self._bar([title, "", f" {_shortened(inside)}"], "section", "section_help")
         else:
             self._bar([title], "heading", "heading")
         for name, words in rows.items():
@@ -194,6 +196,13 @@ class _Form:
     def _highlight(self, box: Sequence[int], condition: str, style: Mapping[str, Any]) -> None:
         rule = {"type": "formula", "criteria": f"={condition}", "stop_if_true": True}
         self.sheet.conditional_format(*box, rule | {"format": self.book.add_format(style)})
+
+
+def _shortened(text: str) -> str:
+    """To what fits beside a section's title."""
+    fitting = (end for end in range(len(text), 0, -1) if display_width(text[:end]) <= _HELP_WIDTH)
+    end = next(fitting)
+    return text if end == len(text) else re.sub("[^,、]*$", "", text[:end]) + " …"
 
 
 def _takes_a_number(name: str) -> bool:

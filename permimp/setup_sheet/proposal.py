@@ -38,6 +38,7 @@ def _column_rows(proposal: Proposal, options: Options, kept: Setup) -> Iterator[
         header.one(name, "")
     groups = {at: label for label, names in options.group.items() for at in header.many(names, "")}
     named = header.many([*options.features, *options.include], "")
+    labels = header.texts(options.label, "")
     coded = header.many(options.categorical, "")
     for at, column in enumerate(proposal.columns):
         name = column.name
@@ -55,7 +56,7 @@ def _column_rows(proposal: Proposal, options: Options, kept: Setup) -> Iterator[
             "category" if role == "feature" and at in coded else role,
             "ignore" if is_unfit else "feature",
             groups.get(at, ""),
-            "" if column.display_name == name else column.display_name,
+            labels.get(at, ""),
             column.unit,
             type=say(f"data.type.{column.type}", lang),
             blanks=str(column.blanks),

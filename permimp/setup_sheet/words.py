@@ -81,7 +81,7 @@ def as_text(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, Mapping):
         items = (item if isinstance(item, tuple) else (item,) for item in value.values())
-        joined = (",".join(map(_item_text, item)) for item in items)
+        joined = (",".join(map(str, item)) for item in items)
         return "; ".join(f"{name}={text}" for name, text in zip(value, joined, strict=True))
     if isinstance(value, tuple):
         return "; ".join(map(str, value))
@@ -116,13 +116,9 @@ def as_typed(name: str, text: str) -> Any:
         return code
     if isinstance(Options.model_fields[name].default, dict):
         # A comma may also stand between the values of one name.
-        between_pairs = r"\s*(?:[;；\n]|[,，](?=[^,，;；]*[=＝]|\s*$))\s*"
+        between_pairs = r"\s*(?:[;；\n]|[,，](?=\s*\w+\s*[=＝]|\s*$))\s*"
         return [pair for pair in re.split(between_pairs, text) if pair]
     return _in_pairs(name, text, {code: code for code in _codes_by_word(name).values()})
-
-
-def _item_text(item: Any) -> str:
-    return ":".join(map(str, item)) if isinstance(item, tuple) else str(item)
 
 
 def _choices(name: str, row: Mapping[str, Any], lang: Language) -> dict[str, str]:

@@ -36,7 +36,7 @@ def write_demo(path: Path, lang: Language) -> None:
     )
     rows = [list(names.values()), *frame.to_numpy().tolist()]
     grid = Grid(rows, sheet=say("output.demo.sheet", lang))
-    write_with_setup(path, grid, load_table(grid, options), options)
+    write_with_setup(path, [grid], load_table(grid, options), options)
 
 
 def run_demo(flags: Mapping[str, Any], progress: Progress) -> Outcome:
