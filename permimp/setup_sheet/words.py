@@ -110,10 +110,9 @@ def as_typed(name: str, text: str) -> Any:
     """
     if name not in row_words(LANGUAGES[0]):
         return text
-    if several := _several_choices(name, text):
-        return several if len(several) > 1 else several[0]
-    if code := _codes_by_word(name).get(_key(text)):
-        return code
+    code = _codes_by_word(name).get(_key(text))
+    if chosen := code.split("; ") if code else _several_choices(name, text):
+        return chosen if len(chosen) > 1 else chosen[0]
     if isinstance(Options.model_fields[name].default, dict):
         # A comma may also stand between the values of one name.
         between_pairs = r"\s*(?:[;；\n]|[,，](?=\s*\w+\s*[=＝]|\s*$))\s*"

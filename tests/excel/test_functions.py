@@ -90,6 +90,8 @@ def test_arguments_as_text_as_cells_and_as_arrays(sheet):
         ({"model": ("svm", "knn")}, "more than one value"),
         ({"options": "drop"}, "NAME=VALUE"),
         ({"options": "mising=drop"}, "missing"),
+        ({"options": "test_file=C:/mine.csv"}, "no meaning in a formula"),
+        ({"options": "test_sheet=Other"}, "takes no “test_sheet”"),
         ({"options": "templates=C:/mine"}, "no meaning in a formula"),
         ({"model": "random_forest", "options": "param=n_estimators=1000000"}, "Set up and Run"),
     ],

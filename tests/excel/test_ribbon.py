@@ -11,6 +11,7 @@ from filelock import FileLock
 from openpyxl.worksheet.table import Table
 
 from permimp.cli.commands import build_commands
+from permimp.data.dataset import build
 from permimp.data.sources.workbooks import read_sheet
 from permimp.excel import home, ribbon, run
 from permimp.excel.launch import Click
@@ -452,3 +453,31 @@ def test_no_path_outgrows_windows_limit(user, tmp_path, monkeypatch, room, run_f
     assert bool(results_in(deep)) == run_fits
     assert user.shown[-1].is_relative_to(tmp_path / "Documents")
     assert max(len(str(path)) for path in tmp_path.rglob("*")) <= limit
+
+
+def test_a_test_set_on_a_second_sheet(user, tmp_path):
+    def second_sheet(sheet):
+        external = sheet.parent.create_sheet("外部 cohort")
+        for row in [HEADER, *data_rows(90)[60:]]:
+            external.append(row[::-1])
+
+    path = save_book(tmp_path / "data.xlsx", second_sheet)
+    book = prepared(user, path, test_sheet="External")
+    assert "Correct “Sheet with test rows”" in user.attempt("run", book)
+    user.fill_in(book, test_sheet="外部 Cohort")
+    user.click("set_up", book, SETUP_SHEET)
+    user.click("run", book)
+    (results,) = results_in(tmp_path)
+    assert len(read_sheet(results, "Predictions").rows) == 1 + 30
+    book.save()
+    assert numbers(results) == pytest.approx(on_command_line(path))
+    book.sheets["外部 cohort"].range("A2").raw_value = 0.5
+    user.click("report", book, answers=[False])
+    assert "have changed since the last run" in user.asked[-1]
+
+
+def test_a_run_chooses_the_features_once(user, book, monkeypatch):
+    calls, decide = [], build.decide_usage
+    monkeypatch.setattr(build, "decide_usage", lambda *given: calls.append(1) or decide(*given))
+    user.click("run", book)
+    assert len(calls) == 1
