@@ -18,7 +18,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from permimp.messages import LANGUAGES, InputError, Language, Message, system_language
 from permimp.messages.answers import flag
 from permimp.models import FAMILIES
-from permimp.scorers import SCORERS
+from permimp.scorers import SCORERS, full_name
 from permimp.task import Task
 
 if TYPE_CHECKING:
@@ -90,6 +90,15 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _scorer(value: Any) -> Any:
+    return full_name(value) if isinstance(value, str) else value
+
+
+def _label(value: Any) -> Any:
+    """A class may be a number or a truth value, and is matched by its spelling."""
+    return None if value is None else str(value)
+
+
 def _choice(scope: Any, literal: Any, metavar: str = "") -> Meta:
     return Meta(scope, metavar, choices=get_args(literal))
 
@@ -128,7 +137,11 @@ class Options(BaseModel):
         BeforeValidator(_pairs),
         Meta("analysis", "NAME=VALUE", repeatable=True),
     ] = {}
-    scoring: Annotated[Scoring | None, _ANY_CASE, _choice("analysis", Scoring, "NAME")] = None
+    scoring: Annotated[
+        Scoring | None, BeforeValidator(_scorer), _choice("analysis", Scoring, "NAME")
+    ] = None
+    positive: Annotated[str | None, BeforeValidator(_label), Meta("analysis", "LABEL")] = None
+    threshold: Annotated[float | None, Field(gt=0, lt=1), Meta("analysis", "P")] = None
     test_size: Annotated[float, Field(gt=0, lt=1), Meta("analysis", "FRACTION")] = 0.2
     test_sheet: Annotated[str | None, Meta("table", "NAME")] = None
     test_where: Annotated[Texts, Meta("columns", "COLUMN=VALUE")] = {}

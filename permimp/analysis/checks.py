@@ -95,7 +95,7 @@ def _chance(run: Run, plan: Plan, folds: Folds | None) -> Iterator[Check]:
     yield Check("no_better_than_chance", kind, facts=facts)
     # Where nine rows in ten are of one class, a training accuracy of 0.9 is no fit at all.
     y_train = plan.observations.y[plan.hold_out.train]
-    scorer = run.scorer if run.task == "classification" else R2
+    scorer = plan.recipes[0].scorer if run.task == "classification" else R2
     skill = scorer.skill(run.train_score, scorer.chance(y_train, y_train))
     # An error has no scale of its own, so its skill stands in for the score.
     if skill >= 0.5 and (skill if scorer.is_error else run.train_score) >= thresholds.OVERFIT_SCORE:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from permimp.analysis import refusals
 from permimp.analysis.clusters import Cluster, correlated_clusters, dummy_sets
 from permimp.analysis.cost import cv_repeats
+from permimp.analysis.event import event_code, event_problems
 from permimp.data.dataset.records import Dataset
 from permimp.fitting.preparation import Observations
 from permimp.fitting.recipe import Recipe
@@ -58,14 +59,16 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
     given = Split(*np.split(np.arange(len(y)), [len(known)])) if len(known) < len(y) else None
 
     scoring = options.scoring or DEFAULT_SCORERS[dataset.task].name
-    recipes = _recipes(options, scoring)
+    event = event_code(development, options)
+    recipes = _recipes(options, scoring, event)
     problems = list(refusals.setting_problems(dataset, options, recipes))
     try:
         hold_out = given or splitter.hold_out(options.test_size)
     except ValueError:
         raise InputError(*problems, refusals.too_few_rows(dataset, options, y)) from None
     if classifying and not options.scoring and not refusals.has_auc(recipes, y, hold_out):
-        recipes = _recipes(options, "f1_macro")
+        recipes = _recipes(options, "f1_macro", event)
+    problems += event_problems(dataset, options, recipes[0])
     if problems := [*problems, *refusals.hold_out_problems(dataset, options, recipes, y, hold_out)]:
         raise InputError(*problems)
 
@@ -106,8 +109,8 @@ def _target_scale(y: NDArray[Any]) -> float:
     return 2.0 ** -round(math.log2(spread)) if 0 < spread < TINY_TARGET else 1.0
 
 
-def _recipes(options: Options, scoring: Scoring) -> list[Recipe]:
-    chosen = Recipe(options.model, scoring, options.seed, options.param)
+def _recipes(options: Options, scoring: Scoring, event: int) -> list[Recipe]:
+    chosen = Recipe(options.model, scoring, options.seed, options.param, event)
     others = [model for model in FAMILIES if options.compare and model != options.model]
     return [chosen, *(replace(chosen, model=model, params={}) for model in others)]
 

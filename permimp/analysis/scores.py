@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sklearn import metrics
 
 from permimp.fitting.fit import Fit
+from permimp.fitting.scoring import signed_score
 from permimp.inference.thresholds import TRAIN_SCORE_ROWS
 from permimp.results import METRICS
 from permimp.scorers.r2 import R2
@@ -36,5 +37,4 @@ def training_score(fit: Fit) -> float:
         scorer = R2
     else:
         rows = np.union1d(rows, np.unique(y, return_index=True)[1])
-    signed = metrics.get_scorer(scorer.name)(fit.model, fit.train[rows], y[rows])
-    return scorer.display_score(float(signed))
+    return scorer.display_score(signed_score(scorer, fit.model, fit.train[rows], y[rows]))

@@ -85,7 +85,7 @@ def _run(
 ) -> Run:
     recipe, split, table = fit.recipe, fit.split, dataset.table
     estimator = recipe.estimator(fit.y_train)
-    notes = dataset.notes
+    notes, labels = dataset.notes, dataset.target.levels or ()
     if not USUAL_TEST_SIZE[0] <= options.test_size <= USUAL_TEST_SIZE[1]:
         low, high = USUAL_TEST_SIZE
         facts = {"test_size": options.test_size, "low": low, "high": high}
@@ -102,6 +102,7 @@ def _run(
         features=tuple(feature.name for feature in dataset.features),
         task=dataset.task,
         scoring=recipe.scoring,
+        positive=labels[recipe.event] if len(labels) == 2 else None,
         estimator=type(estimator).__name__,
         hyperparameters=hyperparameters(estimator),
         calibration_folds=recipe.calibration_folds(fit.y_train),

@@ -24,6 +24,8 @@ class Recipe:
     scoring: Scoring
     seed: int
     params: Mapping[str, Scalar]
+    # Of two classes, the code of the one to detect.
+    event: int = 1
 
     @property
     def family(self) -> ModelFamily:
@@ -31,11 +33,17 @@ class Recipe:
 
     @property
     def scorer(self) -> Scorer:
-        return SCORERS[self.scoring]
+        return SCORERS[self.scoring].looking_for(self.event)
 
     @property
     def calibrated(self) -> bool:
         return self.scorer.response == "probability" and not self.family.gives_probabilities
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.scorer.task == "classification" and (
+            self.family.gives_probabilities or self.calibrated
+        )
 
     @property
     def needs_sizeable_target(self) -> bool:

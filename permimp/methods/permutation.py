@@ -48,6 +48,7 @@ def measure(
         scoring=scorer.name,
         n_repeats=repeats,
         random_state=fit.recipe.seed,
+        positive=fit.recipe.event,
         jobs=jobs,
         expected_calls=fits,
         on_progress=tick,

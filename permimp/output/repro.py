@@ -60,7 +60,7 @@ def read_repro_input(
 def _script(results: Results, table: Table) -> str:
     run, lang = results.run, results.options.lang
     # The decisions are pinned, so that no later rule of choice can change the numbers.
-    pinned = ("target", "features", "task", "scoring", "subject", "subject_prefix")
+    pinned = ("target", "features", "task", "scoring", "positive", "subject", "subject_prefix")
     decided = {name: getattr(run, name) for name in pinned}
     given = results.options.model_dump(exclude={"exclude", "include", "format"}) | decided
     options = {

@@ -19,6 +19,7 @@ from permimp.results.records import (
     Importance,
     Label,
     ModelComparison,
+    OfSingleRows,
     Reason,
     Role,
     Rows,
@@ -42,6 +43,7 @@ __all__ = [
     "Importance",
     "Label",
     "ModelComparison",
+    "OfSingleRows",
     "Reason",
     "Results",
     "Role",
@@ -91,6 +93,7 @@ class Results:
             raw=self.raw.emptied(),
             processed=self.processed.emptied(),
             predictions=self.predictions.emptied(),
+            further={k: v for k, v in self.further.items() if not isinstance(v[0], OfSingleRows)},
         )
 
     def fired(self, code: CheckCode) -> Sequence[Check]:

@@ -59,6 +59,10 @@ METRICS: dict[Task, tuple[str, ...]] = {
 }
 
 
+class OfSingleRows:
+    """Marks a method's record as telling of single rows: `omit_data` drops its sheet."""
+
+
 @dataclass(frozen=True)
 class Rows:
     """A sheet of row-level data, by column. Read back from a workbook, it has its first rows."""

@@ -10,7 +10,7 @@ from typing import Literal
 
 from permimp.messages import Message
 from permimp.options import Scalar, Scoring
-from permimp.results.records import Estimate, SplitBy
+from permimp.results.records import Estimate, Label, SplitBy
 from permimp.scorers import SCORERS, Scorer
 from permimp.task import Task
 
@@ -22,6 +22,9 @@ class AboutTheQuestion:
     features: tuple[str, ...]
     task: Task
     scoring: Scoring
+    # Of two classes, the event, and the probability from which the hold-out model calls it.
+    positive: Label | None = None
+    threshold: float | None = None
 
     @property
     def scorer(self) -> Scorer:

@@ -6,6 +6,7 @@ _MEAN_OVER_CLASSES = r"\mathrm{AUC} = \frac{1}{C} \sum_{c=1}^{C} \mathrm{AUC}_c"
 
 AUC = Scorer(
     name="roc_auc_ovr",
+    aliases=("roc_auc", "auc", "auroc"),
     position=40,
     task="classification",
     response="probability",
@@ -19,5 +20,6 @@ AUC = Scorer(
     is_tested_on_rmse=False,
     favours_large_classes=False,
     metric=None,
+    event=None,
     formula=lambda classes: _MEAN_OVER_CLASSES if classes > 2 else None,
 )

@@ -1,10 +1,10 @@
-"""The size of a regression's errors, in the target's unit."""
+"""The size of a regression's errors, in the target's unit or its square."""
 
 import math
 
 import numpy as np
 
-from permimp.scorers.scorer import Scorer, Targets
+from permimp.scorers.scorer import Scorer, Targets, share_removed
 
 
 def squared_error_of_the_mean(train: Targets, test: Targets) -> float:
@@ -22,6 +22,7 @@ def _share_of_squares_removed(error: float, chance: float) -> float:
 
 RMSE = Scorer(
     name="neg_root_mean_squared_error",
+    aliases=("rmse", "root_mean_squared_error"),
     position=110,
     task="regression",
     response="value",
@@ -35,12 +36,14 @@ RMSE = Scorer(
     is_tested_on_rmse=False,
     favours_large_classes=False,
     metric="rmse",
+    event=None,
     formula=lambda classes: (
         r"\mathrm{RMSE} = \sqrt{\frac{1}{n} \sum_{i=1}^{n} \left( y_i - \hat{y}_i \right)^2}"
     ),
 )
 MAE = Scorer(
     name="neg_mean_absolute_error",
+    aliases=("mae", "mean_absolute_error"),
     position=120,
     task="regression",
     response="value",
@@ -54,7 +57,29 @@ MAE = Scorer(
     is_tested_on_rmse=False,
     favours_large_classes=False,
     metric="mae",
+    event=None,
     formula=lambda classes: (
         r"\mathrm{MAE} = \frac{1}{n} \sum_{i=1}^{n} \left| y_i - \hat{y}_i \right|"
+    ),
+)
+MSE = Scorer(
+    name="neg_mean_squared_error",
+    aliases=("mse", "mean_squared_error"),
+    position=130,
+    task="regression",
+    response="value",
+    is_error=True,
+    unit_power=2,
+    lowest=0,
+    highest=math.inf,
+    chance=squared_error_of_the_mean,
+    skill=share_removed,
+    needs_varied_target=False,
+    is_tested_on_rmse=False,
+    favours_large_classes=False,
+    metric=None,
+    event=None,
+    formula=lambda classes: (
+        r"\mathrm{MSE} = \frac{1}{n} \sum_{i=1}^{n} \left( y_i - \hat{y}_i \right)^2"
     ),
 )

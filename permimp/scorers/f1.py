@@ -20,6 +20,7 @@ def _majority_or_proportion(train: Targets, test: Targets) -> float:
 
 MACRO_F1 = Scorer(
     name="f1_macro",
+    aliases=("macro_f1",),
     position=20,
     task="classification",
     response="label",
@@ -33,10 +34,12 @@ MACRO_F1 = Scorer(
     is_tested_on_rmse=False,
     favours_large_classes=False,
     metric="f1_macro",
+    event=None,
     formula=lambda classes: r"\mathrm{F1} = \frac{1}{C} \sum_{c=1}^{C} " + _OF_ONE_CLASS,
 )
 WEIGHTED_F1 = Scorer(
     name="f1_weighted",
+    aliases=("weighted_f1",),
     position=30,
     task="classification",
     response="label",
@@ -50,5 +53,6 @@ WEIGHTED_F1 = Scorer(
     is_tested_on_rmse=False,
     favours_large_classes=True,
     metric="f1_weighted",
+    event=None,
     formula=lambda classes: r"\mathrm{F1} = \sum_{c=1}^{C} \frac{n_c}{n} \cdot " + _OF_ONE_CLASS,
 )

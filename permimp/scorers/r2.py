@@ -22,6 +22,7 @@ def rmse_reduction(r2: Any, chance_r2: Any) -> Any:
 
 R2 = Scorer(
     name="r2",
+    aliases=("r²", "r^2", "r_squared"),
     position=190,
     task="regression",
     response="value",
@@ -35,6 +36,7 @@ R2 = Scorer(
     is_tested_on_rmse=True,
     favours_large_classes=False,
     metric="r2",
+    event=None,
     formula=lambda classes: (
         r"R^2 = 1 - \frac{\sum_{i=1}^{n} \left( y_i - \hat{y}_i \right)^2}"
         r"{\sum_{i=1}^{n} \left( y_i - \bar{y} \right)^2}"

@@ -1,7 +1,7 @@
 """All that the program needs to know about a scorer. Nothing has a default that could be wrong."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -20,6 +20,8 @@ class Scorer:
 
     # scikit-learn's name for it.
     name: str
+    # What else a user may call it, in lower case.
+    aliases: tuple[str, ...]
     # Its place in lists of scorers.
     position: int
     task: Task
@@ -46,6 +48,27 @@ class Scorer:
     metric: str | None
     # LaTeX, given the number of classes. None where the words say it all.
     formula: Callable[[int], str | None]
+    # Of two classes, the code of the one that it looks for. None if it treats classes alike.
+    event: int | None
+
+    def looking_for(self, event: int) -> "Scorer":
+        """The same scorer, with this one of two classes as the event."""
+        if self.event in (None, event):
+            return self
+        return replace(
+            self, event=event, chance=lambda *parts: self.chance(*(1 - y for y in parts))
+        )
+
+    def unit(self, of_target: str) -> str:
+        """The unit of its scores and importances.
+
+        >>> from permimp.scorers.errors import MAE, MSE
+        >>> MAE.unit("MPa"), MSE.unit("MPa"), MSE.unit("kg/m³")
+        ('MPa', 'MPa²', '(kg/m³)²')
+        """
+        if not of_target or self.unit_power < 2:
+            return of_target * self.unit_power
+        return f"{of_target}²" if of_target.isalpha() else f"({of_target})²"
 
     def display_score(self, signed: float) -> float:
         """From scikit-learn's score, for which more is always better."""
@@ -65,3 +88,12 @@ def share_of_the_way_to_one(score: float, chance: float) -> float:
     0.5
     """
     return (score - chance) / (1 - chance) if chance < 1 else 0
+
+
+def share_removed(error: float, chance: float) -> float:
+    """The skill of an error that is on the scale of a variance.
+
+    >>> share_removed(0.05, 0.2)
+    0.75
+    """
+    return 1 - error / chance if chance else 0

@@ -75,6 +75,15 @@ class Analysis:
         return self.sheet("Stability")
 
     @property
+    def performance(self) -> "DataFrame":
+        """Each metric on the training rows, the test rows and the folds, with intervals."""
+        return self.sheet("Performance")
+
+    @property
+    def confusion(self) -> "DataFrame":
+        return self.sheet("Confusion")
+
+    @property
     def predictions(self) -> "DataFrame":
         return self.sheet("Predictions")
 

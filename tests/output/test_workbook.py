@@ -28,7 +28,7 @@ HEADERS = {
 
 def test_the_sheets_and_their_headers(rich):
     book = openpyxl.load_workbook(rich.workbook)
-    assert book.sheetnames == list(HEADERS)
+    assert book.sheetnames[: len(HEADERS)] == list(HEADERS)
     for name, header in HEADERS.items():
         assert [cell.value for cell in book[name][1]][: len(header)] == header
         assert book[name].freeze_panes == "A2"

@@ -8,6 +8,7 @@ from PIL import Image
 from sklearn.datasets import load_diabetes
 
 import permimp
+from permimp.methods import METHODS
 from permimp.output.charts.figures import charts_of
 from permimp.output.charts.importance import MOST_FEATURES
 from permimp.output.charts.picture import Picture
@@ -31,7 +32,10 @@ HOSTILE = [
 
 def analyse(frame, **options):
     quick = {"target": "y", "model": "linear", "repeats": 4, "lang": "en"}
-    return permimp.analyze(frame, **quick | options).results
+    results = permimp.analyze(frame, **quick | options).results
+    # That method's part of the report is tested in tests/performance.
+    own = METHODS["performance"].sheets
+    return replace(results, further={k: v for k, v in results.further.items() if k not in own})
 
 
 def with_options(results, **changes):

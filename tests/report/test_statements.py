@@ -6,7 +6,6 @@ from jinja2 import Environment, nodes
 
 from permimp.messages import InputError
 from permimp.methods import METHODS
-from permimp.report.content.wording import raised
 from permimp.report.document.blocks import Equation, TableBlock, plain
 from permimp.resources import resource_folder
 from permimp.statements import Topic
@@ -122,7 +121,3 @@ def test_a_method_without_records_adds_nothing(with_method, classification):
 def test_a_row_of_the_wrong_length_is_a_fault(with_method):
     with pytest.raises(InputError, match="3 cells"):
         with_method(TEMPLATE.replace("</td></tr>", "</td><td></td></tr>"))
-
-
-def test_a_squared_error_has_the_squared_unit():
-    assert [raised("kg/m³", power) for power in (0, 1, 2)] == ["", "kg/m³", "(kg/m³)²"]

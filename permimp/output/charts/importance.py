@@ -62,7 +62,7 @@ def _group_label(results: Results, group: Group) -> str:
 def _chart(results: Results, marks: Bars | Dots, labels: Sequence[str], groups: int = 0) -> Chart:
     run = results.run
     title = plain = importance_title(run)
-    if run.scorer.is_error and (unit := results.column(run.target).unit):
+    if unit := run.scorer.unit(results.column(run.target).unit):
         title = Message("output.axis.in_unit", {**plain.facts, "unit": " ".join(unit.split())})
     x, y = Axis(title, plain_title=plain), Axis(categories=labels, groups=groups)
     zero = Reference("vertical")

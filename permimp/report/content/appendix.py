@@ -35,12 +35,14 @@ def appendix_tables(results: Results, files: Mapping[str, str], words: Wording) 
         for column in results.columns
         if column.role == "subject" or column.reason not in (None, "target_copy", "target_sum")
     } - {target, *results.run.features}
-    headers = {name: words.say(f"column.{name}") for name in results.predictions.header}
+    header = results.predictions.header
+    chances = [name for name in header if name.startswith("probability ")]
+    headers = {name: words.say(f"column.{name}") for name in header if name not in chances}
     names = {name: words.display(name) for name in results.processed.header}
     return tables | {
         "raw": _preview(results.raw, {}, target, private, words),
         "processed": _preview(results.processed, names, target, (), words),
-        "predictions": _preview(results.predictions, headers, "", (), words),
+        "predictions": _preview(results.predictions, headers, "", chances, words),
     }
 
 

@@ -41,12 +41,15 @@ def scorer_terms(results: Results) -> ScorerTerms:
     run = results.run
     scorer, words = run.scorer, entry(f"scorers.{run.scoring}", results.options.lang)
     in_time = words.get("chance_in_time") if run.split_by == "time" else None
+    classes = len(results.column(run.target).levels)
+    if classes > 2:
+        words = {key: words.get(f"{key}_of_many", text) for key, text in words.items()}
     return ScorerTerms(
         is_error=scorer.is_error,
         unit_power=scorer.unit_power,
         response=scorer.response,
         metric=scorer.metric,
-        formula=scorer.formula(len(results.column(run.target).levels)),
+        formula=scorer.formula(classes),
         in_text=Markup(words["in_text"]),
         article=words.get("article", ""),
         definition=Markup(words["definition"]),

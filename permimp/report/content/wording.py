@@ -29,7 +29,7 @@ class Wording:
         used = (column for column in results.columns if column.role != "ignore")
         self._columns = {column.name: column for column in (*results.columns, *used)}
         power = run.scorer.unit_power
-        self.unit = raised(self._columns[run.target].unit, power)
+        self.unit = run.scorer.unit(self._columns[run.target].unit)
 
         # Errors, and the importances made of them, are as large as the target's unit makes them.
         error, spread = results.metrics.get("rmse", 0), self._columns[run.target].std or 1
@@ -191,14 +191,3 @@ def _verbatim(text: str) -> Markup:
 
 def _or_dash(form: Callable[..., str]) -> Callable[..., str]:
     return lambda value, *more: NOTHING if value is None else form(value, *more)
-
-
-def raised(unit: str, power: int) -> str:
-    """A unit to the power 0, 1 or 2.
-
-    >>> raised("MPa", 2), raised("kg/m³", 2), raised("MPa", 0)
-    ('MPa²', '(kg/m³)²', '')
-    """
-    if not unit or power < 2:
-        return unit * power
-    return f"{unit}²" if unit.isalpha() else f"({unit})²"
