@@ -1,6 +1,7 @@
 """`permimp setup`: a new workbook with a file's table and its Setup sheet."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -43,8 +44,7 @@ def set_up_workbook(source: Path, options: Options, path: Path) -> None:
         # A question about the cells goes with them. One about hidden rows, say, would be lost.
         if lost := [it for code, it in _problems(table).items() if code not in _problems(copy)]:
             raise InputError(*lost)
-    if unknown_names := find_roles(copy, options).problems:
-        raise InputError(*unknown_names)
+    _check_columns(copy, options)
     with destination.staging() as staged:
         write_with_setup(staged / path.name, grids, copy, options)
         destination.publish(staged)
@@ -54,6 +54,16 @@ def write_with_setup(path: Path, grids: Sequence[Grid], table: Table, options: O
     """`table` is what the grids hold."""
     setup = proposed_setup(table, propose(table, options), options)
     write_form(path, setup, options.lang, {grid.sheet: grid.rows for grid in grids})
+
+
+def _check_columns(table: Table, options: Options) -> None:
+    """The sheet has no place for a name that fits no column, nor for a column's second group."""
+    roles = find_roles(table, options)
+    if roles.problems:
+        raise InputError(*roles.problems)
+    grouped = Counter(at for members in roles.groups.values() for at in members)
+    if twice := [table.columns[at].name for at, count in grouped.items() if count > 1]:
+        raise refuse("setup.several_groups", columns=twice)
 
 
 def _sheet_name(wish: str, taken: str = "") -> str:

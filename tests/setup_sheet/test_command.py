@@ -69,6 +69,8 @@ def test_nothing_of_the_users_is_replaced(permimp, tmp_path):
     permimp("setup", "data.xlsx", "--out=data.xlsx", "--overwrite", status=2)
     assert (tmp_path / "data.xlsx").read_bytes() == before
     assert "“yy”" in permimp("setup", "data.xlsx", "--target=yy", "--out=book.xlsx", status=2)
+    groups = ("--group=a=dose,site", "--group=b=dose,noise")
+    assert "“dose”" in permimp("setup", "data.xlsx", *groups, "--out=book.xlsx", status=2)
     permimp("setup", "data.xlsx", "--out=book.xlsx")
     permimp("setup", "data.xlsx", "--out=book.xlsx", status=2)
     permimp("setup", "data.xlsx", *QUICK, "--out=book.xlsx", "--overwrite")
