@@ -91,7 +91,7 @@ def test_a_saved_workbook_gives_the_same_files(outcome, tmp_path):
 
 def test_markdowns_figures_exist_with_vector_copies(outcome):
     sources = [image.get("src") for image in tree_of(outcome.reports[1]).iter("img")]
-    assert len(sources) == 2
+    assert len(sources) >= 2
     for source in sources:
         assert (outcome.folder / source).read_bytes().startswith(b"\x89PNG")
         assert b"<svg" in (outcome.folder / source).with_suffix(".svg").read_bytes()

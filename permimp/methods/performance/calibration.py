@@ -9,7 +9,7 @@ from permimp.fitting.preparation import Floats
 from permimp.methods.performance.predictions import Predictions
 
 # Probabilities of exactly 0 and 1 have no log odds, and are moved in by at most this.
-EDGE = 0.001
+_EDGE = 0.001
 _MOST_STEPS = 100
 
 
@@ -56,7 +56,7 @@ def intercept(found: Predictions) -> Recalibration | None:
 
 def _log_odds(found: Predictions) -> Floats:
     both = np.stack([found.score_of(found.event), found.score_of(1 - found.event)])
-    for_it, against = np.log(np.maximum(both, min(EDGE, both[both > 0].min())))
+    for_it, against = np.log(np.maximum(both, min(_EDGE, both[both > 0].min())))
     # The other class's probability is within the edge of 1, and is moved likewise.
     certain = np.log1p(-np.exp(np.minimum(for_it, against)))
     return np.asarray(np.where(for_it > against, certain - against, for_it - certain))

@@ -61,7 +61,10 @@ def _of_classes(results: Results) -> list[Panel]:
     panels = []
     if lines := _lines(results, "roc"):
         axes = _shares("fall_out"), _shares("sensitivity")
-        panels.append(Panel(*axes, (Reference("diagonal"), *lines), _words("roc")))
+        auc = metric(results, "roc_auc")
+        has_one_area = auc and auc.test is not None and len(lines) == 1
+        title = _words("roc_with_area", area=auc.test) if auc and has_one_area else _words("roc")
+        panels.append(Panel(*axes, (Reference("diagonal"), *lines), title))
     if lines := _lines(results, "precision_recall"):
         chance = metric(results, "average_precision")
         floor = [Reference("horizontal", chance.chance)] if chance and chance.chance else []

@@ -10,7 +10,7 @@ from permimp.data.dataset.records import Dataset
 from permimp.fitting.preparation import Floats
 
 # Few and long periods are nearly independent of one another even where neighbours are not.
-MOST_PERIODS = 8
+_MOST_PERIODS = 8
 _TIMES_PER_PERIOD = 4
 _CELLS_AT_ONCE = 250_000
 
@@ -58,8 +58,16 @@ def units_of(dataset: Dataset, test: NDArray[np.intp]) -> Units:
     keys = dataset.time or dataset.subject
     if keys is None:
         return Units(np.arange(len(test)))
-    distinct, codes = np.unique(keys.values[test], return_inverse=True)
     if dataset.time:
-        periods = min(MOST_PERIODS, len(distinct) // _TIMES_PER_PERIOD)
-        codes = codes * periods // len(distinct)
-    return Units(codes)
+        return periods(keys.values[test])
+    return Units(np.unique(keys.values[test], return_inverse=True)[1])
+
+
+def periods(times: Floats) -> Units:
+    """Consecutive periods of about equally many times.
+
+    >>> periods(np.arange(9.0)).of_row.tolist()
+    [0, 0, 0, 0, 0, 1, 1, 1, 1]
+    """
+    distinct, codes = np.unique(times, return_inverse=True)
+    return Units(codes * min(_MOST_PERIODS, len(distinct) // _TIMES_PER_PERIOD) // len(distinct))
