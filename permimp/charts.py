@@ -143,6 +143,11 @@ class Panel:
     # Where the labelled layers are listed. A legend too large for its corner goes below.
     legend: Literal["below", "upper left", "upper right", "lower left", "lower right"] = "below"
 
+    @property
+    def has_diagonal(self) -> bool:
+        """Such a plot is square, with the same span on both axes."""
+        return any(isinstance(it, Reference) and it.direction == "diagonal" for it in self.layers)
+
 
 @dataclass(frozen=True)
 class Chart:

@@ -32,6 +32,8 @@ Hidden = Literal["use", "skip"]
 BelowLimit = Literal["zero", "half"]
 Decimal = Literal["point", "comma"]
 Format = Literal["html", "md", "docx"]
+FigureWidth = Literal["page", "single", "double"]
+FigureFormat = Literal["png", "svg", "pdf", "tiff"]
 ResultsIn = Literal["new_workbook", "this_workbook"]
 
 FORMATS: tuple[Format, ...] = get_args(Format)
@@ -59,6 +61,17 @@ def _listed(value: Any) -> Any:
 def _formats(value: Any) -> Any:
     names = [name for item in _listed(value) for name in re.findall(r"\w+", str(item).lower())]
     return {("none",): (), ("all",): FORMATS}.get(tuple(names), tuple(dict.fromkeys(names)))
+
+
+def _figure_formats(value: Any) -> Any:
+    names = [name for item in _listed(value) for name in re.findall(r"\w+", str(item).lower())]
+    return tuple(dict.fromkeys("tiff" if name == "tif" else name for name in names))
+
+
+def _figure_width(value: Any) -> Any:
+    """A journal's columns may be given as a count."""
+    counts = {"1": "single", "one": "single", "2": "double", "two": "double"}
+    return counts.get(_lower(str(value)), _lower(value))
 
 
 def _pairs(value: Any) -> dict[Any, Any]:
@@ -176,6 +189,14 @@ class Options(BaseModel):
     levels: Annotated[Texts, Meta("report", "COLUMN=1:A,2:B", repeatable=True)] = {}
     cases: Annotated[str | None, Meta("report", "NOUN")] = None
     chapter: Annotated[int | None, Field(ge=1, le=99), Meta("report", "N")] = None
+    figure_width: Annotated[
+        FigureWidth, BeforeValidator(_figure_width), _choice("report", FigureWidth)
+    ] = "page"
+    figure_format: Annotated[
+        tuple[FigureFormat, ...],
+        BeforeValidator(_figure_formats),
+        Meta("report", "pdf,tiff", repeatable=True),
+    ] = ()
     omit_data: Annotated[bool, Meta("report")] = False
     results_in: Annotated[ResultsIn, _ANY_CASE, _choice("excel", ResultsIn)] = "new_workbook"
     templates: Annotated[Path | None, Meta("machine", "DIR")] = None

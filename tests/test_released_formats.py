@@ -35,9 +35,8 @@ def test_the_workbook_opens_whole(released, lang):
     assert all(
         [results.stability, results.groups, results.checks, results.models, results.run.notes]
     )
-    assert sheet_names(export(workbook, released / "copy.xlsx", {}).workbook) == sheet_names(
-        workbook
-    )
+    exported = export(workbook, released / "copy.xlsx", {}).workbook
+    assert set(sheet_names(exported)) == {*sheet_names(workbook), "Summary"}
 
 
 def test_the_setup_sheet_gives_its_choices(released):

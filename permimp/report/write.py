@@ -5,7 +5,7 @@ from pathlib import Path
 
 from permimp.options import Format
 from permimp.output import names
-from permimp.output.charts.figures import Figures
+from permimp.output.charts.figures import Figures, save_figures
 from permimp.report.content.appendix import appendix_tables
 from permimp.report.content.prose import Prose
 from permimp.report.content.tables import BodyTables
@@ -29,10 +29,7 @@ def write_reports(results: Results, figures: Figures, folder: Path) -> list[Path
         folder / f"{names.REPORT}.{extension}": _renderer(extension)(document, options.templates)
         for extension in options.format
     }
-    (folder / names.REPORT_FILES).mkdir(exist_ok=True)
-    for name, picture in figures.items():
-        (folder / _path(name)).write_bytes(picture.png)
-        (folder / _path(name)).with_suffix(".svg").write_bytes(picture.svg)
+    save_figures(figures, folder)
     for path, content in reports.items():
         path.write_bytes(content)
     return list(reports)

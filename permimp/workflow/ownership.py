@@ -22,6 +22,8 @@ from permimp.output.workbook import layout
 _SEAL = b"permimp-checksum"
 _COMMENT = b"\n<!-- %s %s -->\n"
 _COMMENTS = {".md": _COMMENT, ".html": _COMMENT, ".svg": _COMMENT, ".py": b"\n# %s %s\n"}
+# Readers of these ignore what follows the end.
+_COMMENTS |= {".pdf": b"%% %s %s\n%%%%EOF\n", ".tiff": b"%s %s"}
 _PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
 
 # What a file without a seal has to match: the repro input, which has no place for one, and the

@@ -12,7 +12,6 @@ from permimp.data.dataset.duplicates import find_duplicates
 from permimp.data.records import Table
 from permimp.messages import InputError, say
 from permimp.options import Options, parse_options
-from permimp.output.charts.figures import draw_figures
 from permimp.output.repro import read_repro_input
 from permimp.output.workbook.writing import write_workbook
 from permimp.results import Results
@@ -41,9 +40,7 @@ def reproduce(
         table = read_repro_input(input_file, columns, source)
         results = _repeat(table, parse_options(options), format_version, target_scale)
         with destination.staging() as staged:
-            write_workbook(
-                staged / output_file.name, results, draw_figures(results, for_report=False)
-            )
+            write_workbook(staged / output_file.name, results)
             destination.publish(staged)
     except InputError as error:
         show(error.words(lang), sys.stderr)

@@ -13,7 +13,7 @@ from permimp.data.records import Table
 from permimp.messages import Message
 from permimp.options import FORMATS, Options
 from permimp.output import names
-from permimp.output.charts.figures import Figures, draw_figures, font_notices
+from permimp.output.charts.figures import Figures, draw_figures, font_notices, save_figures
 from permimp.output.repro import write_repro
 from permimp.output.workbook.writing import writing_workbook
 from permimp.progress import Progress, no_progress
@@ -87,11 +87,12 @@ def save(
     Results that the caller will not hold on to are kept elsewhere if they cannot go there.
     """
     progress("write", 0)
-    figures = draw_figures(results, for_report=bool(results.options.format))
+    options = results.options
+    figures = draw_figures(results, for_report=bool(options.format or options.figure_format))
     destination = replace(_destination(results.options, base, attachments), is_costly=is_only_copy)
     with destination.staging() as staged:
         workbook = staged / names.WORKBOOK
-        with writing_workbook(workbook, results, figures, lambda done: progress("write", done / 2)):
+        with writing_workbook(workbook, results, lambda done: progress("write", done / 2)):
             figures["bars"].save(staged / names.FIGURE_PATH)
             if not results.options.omit_data:
                 write_repro(staged, results, table)
@@ -107,6 +108,8 @@ def save(
 
 def _write_reports(results: Results, figures: Figures, folder: Path) -> list[Path]:
     if not results.options.format:
+        if results.options.figure_format:
+            save_figures(figures, folder)
         return []
     from permimp.report.write import write_reports
 

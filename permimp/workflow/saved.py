@@ -12,8 +12,8 @@ from permimp.messages.answers import flag
 from permimp.options import FORMATS, PRESENTATION, parse_options
 from permimp.output import names
 from permimp.output.charts.figures import draw_figures, font_notices
+from permimp.output.workbook.exporting import export_workbook
 from permimp.output.workbook.reading import holds_results, read_results
-from permimp.output.workbook.writing import write_workbook
 from permimp.progress import Progress, no_progress
 from permimp.results import Results
 from permimp.workflow.outcome import Outcome
@@ -29,7 +29,7 @@ def report_saved(
     from permimp.report.write import write_reports
 
     progress("read", 0)
-    results = restyled(_read(workbook, all_rows=False), {"format": FORMATS, **flags})
+    results = restyled(_read(workbook), {"format": FORMATS, **flags})
     options = results.options
     if not options.format:
         raise refuse("output.no_format")
@@ -58,10 +58,10 @@ def export(workbook: Path, destination: Path, flags: Mapping[str, Any]) -> Outco
     place = export_destination(destination, overwrite=parse_options(flags).overwrite)
     _, figure_path = place.owned
     place.check(workbook)
-    results = restyled(_read(workbook, all_rows=True), flags)
+    results = restyled(_read(workbook), flags)
     figures = draw_figures(results, for_report=False)
     with place.staging() as staged:
-        write_workbook(staged / destination.name, results, figures, figure_path)
+        export_workbook(workbook, staged / destination.name, results, figure_path)
         figures["bars"].save(staged / figure_path)
         folder = place.publish(staged)
     return Outcome(results, folder, folder / destination.name, notices=font_notices(figures))
@@ -78,10 +78,10 @@ def export_destination(path: Path, *, overwrite: bool) -> Destination:
     return Destination(path.absolute().parent, owned, overwrite)
 
 
-def _read(workbook: Path, *, all_rows: bool) -> Results:
+def _read(workbook: Path) -> Results:
     if not holds_results(workbook):
         raise refuse("output.no_results", file=workbook.name)
-    return read_results(workbook, all_rows=all_rows)
+    return read_results(workbook)
 
 
 def restyled(results: Results, flags: Mapping[str, Any]) -> Results:

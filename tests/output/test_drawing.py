@@ -15,7 +15,7 @@ UNIT = Axis(limits=(0, 1))
 
 
 def pixels_of(*panels, columns=1):
-    picture = draw(Chart(panels, columns), "en", vector=False)
+    picture = draw(Chart(panels, columns), "en")
     return np.asarray(Image.open(io.BytesIO(picture.png)).convert("RGB"))[::2, ::2]
 
 

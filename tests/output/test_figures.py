@@ -1,16 +1,20 @@
 import io
+import re
 import warnings
 
 import numpy as np
 import pytest
 from matplotlib import font_manager
-from PIL import Image
+from PIL import Image, ImageColor
 
+from permimp.output import names
+from permimp.output.charts import style
 from permimp.output.charts.figures import draw_figures, font_notices
 from permimp.output.charts.fonts import choose_fonts
+from permimp.output.workbook.reading import read_results
 from tests.samples import HOSTILE_NAMES, analyze, make_frame
 
-BAR = (92, 137, 186)
+BAR = ImageColor.getrgb(style.ink(0).colour)
 
 
 def drawn(frame, **options):
@@ -67,3 +71,30 @@ def test_without_a_chinese_font_features_are_numbered_and_the_axis_is_english(mo
     assert "<!-- #1 -->" in figures["bars"].svg.decode()
     assert "drop in R²" in figures["bars"].svg.decode()
     assert [notice.code for notice in font_notices(figures)] == ["output.no_font"]
+
+
+def test_values_stand_beside_the_bars_in_the_reports_typefaces(require):
+    require(choose_fonts(["体重"]).can_draw("体重"), "A Chinese font")
+    results, figures = drawn(make_frame(), lang="zh")
+    for row in results.importance[:2]:
+        assert f"<!-- {row.mean:.2f} -->" in figures["bars"].svg.decode()
+    assert all(re.search("Times|Serif|STIX|Song|Sun", it) for it in choose_fonts(["a体"]).families)
+
+
+@pytest.mark.parametrize(("width", "millimetres"), [("1", 85), ("double", 175)])
+def test_a_journal_gets_its_width_as_pdf_and_tiff_even_without_a_report(
+    tmp_path, width, millimetres
+):
+    analysis = analyze(make_frame(), format="none", figure_width=width, figure_format="PDF, tif")
+    workbook = analysis.save(tmp_path).workbook
+    stem = tmp_path / names.REPORT_FILES / names.FIGURE
+    with Image.open(stem.with_suffix(".tiff")) as tiff:
+        assert (tiff.mode, tiff.info["dpi"]) == ("RGB", (600, 600))
+        assert round(tiff.width / 600 * 25.4) == millimetres
+    pdf = stem.with_suffix(".pdf").read_bytes()
+    assert round(float(re.search(rb"MediaBox \[ 0 0 ([\d.]+)", pdf)[1]) / 72 * 25.4) == millimetres
+    assert b"/Type3" not in pdf
+    assert read_results(workbook).options.figure_format == ("pdf", "tiff")
+
+    analysis.save(tmp_path, figure_format="pdf", overwrite=True)
+    assert not stem.with_suffix(".tiff").exists()

@@ -70,8 +70,7 @@ def declare(monkeypatch, record):
 
 @pytest.fixture(scope="module")
 def plain():
-    results = analyze(make_frame(), lang="zh").results
-    return results, draw_figures(results, for_report=False)
+    return analyze(make_frame(), lang="zh").results
 
 
 @pytest.fixture
@@ -82,8 +81,8 @@ def tasted(plain, monkeypatch, tmp_path):
 
     monkeypatch.setattr(catalogue, "_load", load)
     declare(monkeypatch, Taste)
-    results = replace(plain[0], further={**plain[0].further, "Tastes": ROWS})
-    write_workbook(tmp_path / "results.xlsx", results, plain[1])
+    results = replace(plain, further={**plain.further, "Tastes": ROWS})
+    write_workbook(tmp_path / "results.xlsx", results)
     return tmp_path / "results.xlsx"
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from openxml_audit import OpenXmlValidator
 
 from permimp.data.sources.workbooks import read_sheet
+from permimp.output.workbook.reading import read_results
 from tests.samples import HOSTILE_NAMES, analyze, make_frame, make_rich_frame
 
 OVER_FOLDS = ["interval low", "interval high", "p", "adjusted p", "best rank", "worst rank"]
@@ -28,13 +29,12 @@ HEADERS = {
 
 def test_the_sheets_and_their_headers(rich):
     book = openpyxl.load_workbook(rich.workbook)
-    assert book.sheetnames[: len(HEADERS)] == list(HEADERS)
+    assert book.sheetnames[:14] == [*list(HEADERS)[:7], "Summary", *list(HEADERS)[7:]]
     for name, header in HEADERS.items():
         assert [cell.value for cell in book[name][1]][: len(header)] == header
         assert book[name].freeze_panes == "A2"
     # With two sheets selected, Excel would type into both.
     assert sum(bool(sheet.sheet_view.tabSelected) for sheet in book) == 1
-    assert [sheet.title for sheet in book if sheet._images] == ["Importance", "Stability"]
 
 
 def test_the_file_is_valid_open_xml(rich):
@@ -62,6 +62,27 @@ def test_chinese_headers(tmp_path):
     outcome = analyze(make_frame(), lang="zh").save(tmp_path, format="none")
     header = read_sheet(outcome.workbook, "Importance").rows[0]
     assert list(header) == ["特征", "重要度均值", "重要度标准差", "排名"]
+    book = openpyxl.load_workbook(outcome.workbook)
+    for sheet in (book[name] for name in ("Parameters", "Metrics", "Predictions", "Charts")):
+        assert not [cell.value for cell in sheet[1] if cell.value.isascii()]
+    assert read_results(outcome.workbook).predictions.header == (
+        *("row", "y_true", "y_pred", "residual"),
+    )
+
+
+def test_json_is_folded_away(rich):
+    cells = [
+        cell
+        for sheet in openpyxl.load_workbook(rich.workbook)
+        for row in sheet.iter_rows()
+        for cell in row
+        if str(cell.value).startswith(('{"', "[["))
+    ]
+    assert {"Parameters", "Checks", "Columns"} <= {cell.parent.title for cell in cells}
+    for cell in cells:
+        columns = [it for it in cell.parent.column_dimensions.values() if it.hidden]
+        is_folded = any(it.min <= cell.column <= it.max for it in columns)
+        assert is_folded or cell.parent.row_dimensions[cell.row].hidden
 
 
 def test_users_text_stays_text(tmp_path):
@@ -75,7 +96,8 @@ def test_users_text_stays_text(tmp_path):
 
     book = openpyxl.load_workbook(workbook)
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
-    assert not [cell for cell in cells if cell.data_type in "fe" or cell.hyperlink]
+    assert not [cell for cell in cells if cell.data_type in "fe"]
+    assert {cell.value for cell in cells if cell.hyperlink} <= set(book.sheetnames)
     assert {cell.value for cell in book["Importance"]["A"][1:]} == set(HOSTILE_NAMES)
     assert {cell.value for cell in book["Predictions"]["B"][1:]} == {"=1+1", "#REF!"}
     kept = [row[-1] for row in read_sheet(workbook, "RawData").rows[1:7]]

@@ -1,11 +1,12 @@
 """Lays a Chart's panels out on a page, at its printed size, and draws them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from permimp.charts import Chart
 from permimp.messages import Language
+from permimp.options import FigureWidth
 from permimp.output.charts import style
-from permimp.output.charts.encoding import png_of, svg_of
+from permimp.output.charts.encoding import encoded
 from permimp.output.charts.frames import Frame
 from permimp.output.charts.legend import Legend, legend_of
 from permimp.output.charts.lettering import Lettering
@@ -17,27 +18,36 @@ _INSET = 0.08
 _CORNER_WIDTH, _CORNER_HEIGHT = 0.9, 0.36
 
 
-def draw(chart: Chart, lang: Language, *, vector: bool = True) -> Picture:
-    """The chart as a PNG, and with `vector` as an SVG too.
+def draw(
+    chart: Chart, lang: Language, width: FigureWidth = "page", formats: Collection[str] = ()
+) -> Picture:
+    """The chart as a PNG, and in each of the further `formats`.
 
     >>> from permimp.charts import Axis, Bars, Panel
     >>> bars = Panel(Axis("kg"), Axis(categories=["cat", "dog"]), [Bars([4, 30])])
-    >>> draw(Chart([bars]), "en").shown
-    2
+    >>> picture = draw(Chart([bars]), "en", "single", ["pdf"])
+    >>> picture.width, picture.others["pdf"][:4]
+    (3.35, b'%PDF')
     """
     with own_settings():
         lettering = Lettering(chart, lang)
-        figure = _page(chart, lettering, style.WIDTH).figure
-        png, svg = png_of(figure), svg_of(figure) if vector else b""
+        figure = _page(chart, lettering, style.WIDTHS[width]).figure
+        files = encoded(figure, formats, embed_fonts=lettering.fonts.are_truetype)
     rows = chart.panels[0].y
-    size = figure.get_figwidth(), figure.get_figheight()
     return Picture(
-        png, svg, *size, len(rows.categories) - rows.groups, rows.groups, lettering.keyed
+        png=files.pop("png"),
+        svg=files.pop("svg", b""),
+        width=style.WIDTHS[width],
+        height=float(figure.get_figheight()),
+        shown=len(rows.categories) - rows.groups,
+        groups=rows.groups,
+        keyed=lettering.keyed,
+        others=files,
     )
 
 
 def _page(chart: Chart, lettering: Lettering, width: float) -> Page:
-    columns = min(chart.columns, len(chart.panels))
+    columns = min(chart.columns, len(chart.panels), int(width // style.NARROWEST_PANEL))
     frames = _frames(chart, lettering, width / columns)
     shared = _shared_legend(frames, lettering, width)
     plots: list[tuple[Frame, Box]] = []

@@ -1,8 +1,10 @@
 """A drawn figure as the bytes of a file."""
 
 import io
+from collections.abc import Collection
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -14,19 +16,24 @@ from permimp.output.charts.style import DPI
 _PALETTE_SIZE = 256
 
 
-def png_of(figure: Figure) -> bytes:
+def encoded(figure: Figure, formats: Collection[str], *, embed_fonts: bool) -> dict[str, bytes]:
+    """The files of a PNG and of each of `formats`, by suffix. Equal figures give equal bytes."""
+    files = {suffix: io.BytesIO() for suffix in ("png", *formats)}
     canvas: Any = FigureCanvasAgg(figure)
     canvas.draw()
-    image, png = with_palette(np.asarray(canvas.buffer_rgba())), io.BytesIO()
-    image.save(png, "PNG", dpi=(DPI, DPI), compress_level=2)
-    return png.getvalue()
-
-
-def svg_of(figure: Figure) -> bytes:
-    svg = io.BytesIO()
-    # The resolution is that of a crowd of points, which is held as a picture.
-    figure.savefig(svg, format="svg", dpi=DPI // 2, metadata={"Date": None})
-    return svg.getvalue()
+    pixels = np.asarray(canvas.buffer_rgba())
+    with_palette(pixels).save(files["png"], "PNG", dpi=(DPI, DPI), compress_level=2)
+    if "tiff" in files:
+        image = Image.fromarray(pixels).convert("RGB")
+        image.save(files["tiff"], "TIFF", dpi=(DPI, DPI), compression="tiff_lzw")
+    # In a vector file, the resolution is that of a crowd of points, which is held as a picture.
+    if "svg" in files:
+        figure.savefig(files["svg"], format="svg", dpi=DPI // 2, metadata={"Date": None})
+    if "pdf" in files:
+        # Publishers prefer TrueType to matplotlib's own Type 3.
+        with matplotlib.rc_context({"pdf.fonttype": 42 if embed_fonts else 3}):
+            figure.savefig(files["pdf"], format="pdf", dpi=DPI, metadata={"CreationDate": None})
+    return {suffix: file.getvalue() for suffix, file in files.items()}
 
 
 def with_palette(pixels: NDArray[np.uint8]) -> Image.Image:

@@ -6,26 +6,37 @@ from dataclasses import dataclass
 from matplotlib import font_manager
 from matplotlib.ft2font import LoadFlags
 
-_LATIN = ("Arial", "Helvetica", "Liberation Sans", "DejaVu Sans")
+# The report's own typefaces, then their likes. matplotlib brings STIXGeneral, which is Times-like.
+_LATIN = ("Times New Roman", "Liberation Serif", "STIXGeneral", "DejaVu Sans")
 _PREFERRED = (
+    "SimSun",
+    "Songti SC",
+    "STSong",
+    "Noto Serif CJK SC",
+    "Source Han Serif SC",
     "Microsoft YaHei",
     "PingFang SC",
     "Hiragino Sans GB",
     "Noto Sans CJK SC",
     "Source Han Sans SC",
     "SimHei",
-    "SimSun",
     "Heiti SC",
     "Arial Unicode MS",
+    "Noto Serif CJK JP",
     "Noto Sans CJK JP",
+    "STIXGeneral",
     "DejaVu Sans",
 )
+
+_REGULAR = 400
 
 
 @dataclass(frozen=True)
 class Fonts:
     # To try in turn for each character.
     families: tuple[str, ...]
+    # Only such fonts can be embedded in a PDF as they are.
+    are_truetype: bool
     # The width of each character that they have, as a share of the font's size.
     widths: Mapping[str, float]
 
@@ -50,9 +61,12 @@ def choose_fonts(texts: Iterable[str]) -> Fonts:
         if "lastresort" not in font.name.lower().replace(" ", "") and font.style == "normal"
     }
     latin = next(name for name in _LATIN if name in installed)
-    preferred = [name for name in _PREFERRED if name in installed]
+    # Of a collection of fonts, matplotlib may know only the first, which may be the heaviest.
+    regular = {font.name for font in font_manager.fontManager.ttflist if font.weight == _REGULAR}
+    preferred = [name for name in _PREFERRED if name in installed & regular]
     families, missing = [], set("".join(texts))
     widths: dict[str, float] = {}
+    are_truetype = True
     for family in dict.fromkeys([latin, *preferred, *sorted(installed)]):
         if not missing:
             break
@@ -61,6 +75,7 @@ def choose_fonts(texts: Iterable[str]) -> Fonts:
         glyphs = {character: font.get_char_index(ord(character)) for character in missing}
         if font.scalable and any(glyphs.values()):
             families.append(family)
+            are_truetype &= str(path).lower().endswith(".ttf")
             widths |= {
                 character: font.load_glyph(glyph, LoadFlags.NO_SCALE).horiAdvance
                 / font.units_per_EM
@@ -68,4 +83,4 @@ def choose_fonts(texts: Iterable[str]) -> Fonts:
                 if glyph
             }
             missing -= widths.keys()
-    return Fonts(tuple(families), widths)
+    return Fonts(tuple(families), are_truetype, widths)

@@ -7,13 +7,13 @@ import numpy as np
 
 from permimp.charts import Bars, Dots, Panel
 from permimp.output.charts import scales, style
-from permimp.output.charts.layers import Plot, draw_layer, heat_colours
+from permimp.output.charts.layers import Plot, draw_layer, draw_values, heat_colours
 from permimp.output.charts.lettering import Lettering
 from permimp.output.charts.page import Box, Page
 from permimp.output.charts.scales import Span
 from permimp.output.charts.style import LINE_HEIGHT, PAD, TICK
 
-_EDGE, _ROW_PADDING, _SERIES_HEIGHT = 0.1, 0.1, 0.115
+_EDGE, _ROW_PADDING, _SERIES_HEIGHT = 0.1, 0.09, 0.125
 # A category has three lines, or two where the figure would outgrow a page.
 _MOST_TALL_LABELS = 14
 # The share of a panel's width that the names of its rows may take.
@@ -36,6 +36,9 @@ class Frame:
         self.left = _EDGE + _height(self.y_title) + self._widest(self.y_labels) + TICK + PAD
         self.scale_title = lettering.title(self.heatmap.scale_title if self.heatmap else "", number)
         self.right = 0.75 if self.scale_title else 0.2 if width > 4 else 0.12
+        self.values = scales.value_labels(panel)
+        if labels := [label for layer in self.values.values() for label in layer]:
+            self.right = self._widest(labels) * style.VALUE_FONT / self.size + PAD * 2
 
     def fit(self, left: float, is_lettered: bool) -> None:
         """Settle the rest, given a left margin that lines the plot up with its neighbours."""
@@ -44,7 +47,7 @@ class Frame:
             most = _LARGEST_CELL * len(self.panel.x.categories)
             self.left += max(self.plot_width - most, 0) / 2
             self.plot_width = min(self.plot_width, most)
-        elif scales.has_diagonal(self.panel) and self.plot_width > _TALLEST_PLOT:
+        elif self.panel.has_diagonal and self.plot_width > _TALLEST_PLOT:
             self.left += (self.plot_width - _TALLEST_PLOT) / 2
             self.plot_width = _TALLEST_PLOT
         letter = f"({ascii_lowercase[(self.number - 1) % 26]}) " * is_lettered
@@ -70,7 +73,7 @@ class Frame:
             return abs(round(self.y_span.start - self.y_span.end)) * (
                 max(line, series * _SERIES_HEIGHT) + _ROW_PADDING
             )
-        shape = 1 if scales.has_diagonal(self.panel) else 0.8
+        shape = 1 if self.panel.has_diagonal else 0.8
         return min(max(shape * self.plot_width, self._widest([self.y_title])), _TALLEST_PLOT)
 
     def draw(self, page: Page, box: Box) -> None:
@@ -87,6 +90,9 @@ class Frame:
         with page.clipped(Box(box.left - 0.01, box.top, box.width + 0.02, box.height)):
             for layer in self.panel.layers:
                 draw_layer(plot, layer)
+        for place, layer in enumerate(self.panel.layers):
+            if isinstance(layer, Bars | Dots) and place in self.values:
+                draw_values(plot, layer, self.values[place])
         self._draw_x_axis(page, box, x.tolist())
         self._draw_y_axis(page, box, y.tolist())
         if self.scale_title:

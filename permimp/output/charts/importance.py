@@ -25,6 +25,14 @@ def importance_title(run: Run) -> Message:
     return Message("output.axis.plain", {"loss": Message(f"scorers.{run.scoring}.loss")})
 
 
+def importance_axis(results: Results) -> Axis:
+    run = results.run
+    title = plain = importance_title(run)
+    if unit := run.scorer.unit(results.column(run.target).unit):
+        title = Message("output.axis.in_unit", {**plain.facts, "unit": " ".join(unit.split())})
+    return Axis(title, plain_title=plain)
+
+
 def _bars(results: Results) -> Chart:
     rows = results.importance[:MOST_FEATURES]
     bars = Bars(
@@ -60,10 +68,6 @@ def _group_label(results: Results, group: Group) -> str:
 
 
 def _chart(results: Results, marks: Bars | Dots, labels: Sequence[str], groups: int = 0) -> Chart:
-    run = results.run
-    title = plain = importance_title(run)
-    if unit := run.scorer.unit(results.column(run.target).unit):
-        title = Message("output.axis.in_unit", {**plain.facts, "unit": " ".join(unit.split())})
-    x, y = Axis(title, plain_title=plain), Axis(categories=labels, groups=groups)
+    x, y = importance_axis(results), Axis(categories=labels, groups=groups)
     zero = Reference("vertical")
     return Chart([Panel(x, y, (marks, zero) if isinstance(marks, Bars) else (zero, marks))])

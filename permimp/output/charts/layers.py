@@ -1,5 +1,6 @@
 """Draws each kind of layer inside a panel's plot."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,6 +67,18 @@ def draw_layer(plot: Plot, layer: Layer) -> None:
             _reference(plot, layer)
         case Heatmap():
             _heatmap(plot, layer)
+
+
+def draw_values(plot: Plot, layer: Bars | Dots, labels: Sequence[str]) -> None:
+    """Each number stands to the right of all that its row shows, and of zero."""
+    places, _ = _places(plot, layer)
+    ends = np.fmax(floats(layer.values), floats(layer.high if len(layer.high) else layer.values))
+    clear = np.fmax(plot.x(ends), plot.x(layer.values) + _DOT / 144)
+    if plot.x_span.start <= 0 <= plot.x_span.end:
+        clear = np.fmax(clear, plot.x(0))
+    lefts = np.fmin(clear, plot.box.right) + style.PAD
+    for x, y, label in zip(lefts, plot.y(places), labels, strict=True):
+        plot.page.text(x, y, label, style.VALUE_FONT, ha="left", va="center_baseline")
 
 
 def heat_colours(values: Any, limits: tuple[float, float]) -> NDArray[np.float64]:

@@ -1,6 +1,7 @@
 """A figure once it is drawn."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -17,6 +18,8 @@ class Picture:
     groups: int
     # No font has some label's characters, so "#1", "#2", … stand for the labels, in order.
     keyed: bool
+    # The further formats that the user asked for, by suffix.
+    others: Mapping[str, bytes] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
         path.parent.mkdir()

@@ -52,13 +52,9 @@ def spans(panel: Panel) -> tuple[Span, Span]:
     """Of the x axis and the y axis."""
     pairs = list(_extents(panel))
     xs, ys = (np.concatenate([[], *(floats(pair[at]) for pair in pairs)]) for at in (0, 1))
-    if has_diagonal(panel):
+    if panel.has_diagonal:
         xs = ys = np.concatenate([xs, ys])
     return _span(panel, xs, is_x=True), _span(panel, ys, is_x=False)
-
-
-def has_diagonal(panel: Panel) -> bool:
-    return any(isinstance(it, Reference) and it.direction == "diagonal" for it in panel.layers)
 
 
 def heatmap_of(panel: Panel) -> Heatmap | None:
@@ -93,6 +89,30 @@ def tick_labels(ticks: Sequence[float]) -> list[str]:
         parts = (label.split("e") for label in labels)
         labels = [f"{lead}e{int(power)}" if float(lead) else "0" for lead, power in parts]
     return [label.replace("-", "−") for label in labels]
+
+
+def value_labels(panel: Panel) -> dict[int, list[str]]:
+    """The numbers to write beside a row's bars or dots, by layer; all to the same decimal place.
+
+    >>> from permimp.charts import Axis
+    >>> value_labels(Panel(Axis(), Axis(categories="abc"), [Bars([0.51234, -0.0001, None])]))
+    {0: ['0.512', '0.000', '']}
+    """
+    layers = {
+        place: floats(layer.values)
+        for place, layer in enumerate(panel.layers)
+        if isinstance(layer, Bars | Dots) and panel.y.categories
+    }
+    values = np.concatenate([[0], *layers.values()])
+    largest = np.nanmax(abs(values))
+    power = int(np.floor(np.log10(largest or 1)))
+    is_whole = not np.nansum(values % 1)
+    decimals = 0 if is_whole else max(1 - power, 3) if power < 0 else max(2 - power, 0)
+    form = f"z.{decimals}f" if -6 < power < 7 else "z.2e"
+    return {
+        place: ["" if np.isnan(it) else format(it, form).replace("-", "−") for it in numbers]
+        for place, numbers in layers.items()
+    }
 
 
 def _extents(panel: Panel) -> Iterator[tuple[Numbers, Numbers]]:

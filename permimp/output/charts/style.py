@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from typing import Any
 
 DPI = 600
-# The text block of an A4 thesis page.
-WIDTH = 5.7
-FONT, SMALL_FONT, SMALLEST_FONT = 9.0, 8.0, 6.0
-LINE_HEIGHT = 0.135
+# The text block of an A4 thesis page, and a journal's column and two columns (85 and 175 mm).
+WIDTHS = {"page": 5.7, "single": 3.35, "double": 6.9}
+NARROWEST_PANEL = 1.6
+FONT, SMALL_FONT, VALUE_FONT, SMALLEST_FONT = 9.5, 8.5, 8.0, 6.0
+LINE_HEIGHT = 0.14
 TICK, PAD = 0.05, 0.05
 THIN = 0.8
-GRID, GREY = "#dee7f1", "#666666"
+GRID, GREY = "#e3e3e3", "#666666"
 
-# After Petroff (2021), "Accessible Color Sequences for Data Visualization", arXiv:2107.02270.
+# From Petroff (2021), "Accessible Color Sequences for Data Visualization", arXiv:2107.02270.
 _COLOURS = (
-    *("#5c89ba", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6"),
+    *("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6"),
     *("#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd"),
 )
 # Colour alone would not tell series apart in greyscale.

@@ -50,6 +50,10 @@ def from_cell(cell: Any, annotation: Any) -> Any:
     return int(cell) if is_whole and int in alternatives(annotation) else cell
 
 
+def is_json(annotation: Any) -> bool:
+    return _collection(annotation) not in (None, _NAMES)
+
+
 def to_json(value: Any) -> str:
     def plain(item: Any) -> Any:
         if isinstance(item, Message):

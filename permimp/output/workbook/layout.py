@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, get_type_hints
 
@@ -19,6 +19,8 @@ BASE_SHEETS = (
     "Predictions",
     "Charts",
 )
+# It has no records, and nothing is read back from it.
+SUMMARY = "Summary"
 # The Results field behind each sheet of row-level data.
 ROW_SHEETS = {"RawData": "raw", "ProcessedData": "processed", "Predictions": "predictions"}
 # In the first cell of a row that holds the rest of texts too long for the cells above.
@@ -37,6 +39,8 @@ class Layout:
     area: str = "sheets"
     # Excel's number format, for the fields that name one in their `metadata`.
     number_formats: Mapping[str, str] = field(default_factory=dict)
+    # Fields of codes or JSON, whose columns are folded away.
+    hidden: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, sheet: str, record: Any, released: int = 0, area: str = "sheets") -> "Layout":
@@ -51,6 +55,10 @@ class Layout:
             if "number_format" in it.metadata
         }
         return cls(sheet, _fields(record), released, record, area, formats)
+
+    def described(self, *hidden: str) -> "Layout":
+        """With a last column that says in words what some codes mean."""
+        return replace(self, columns={**self.columns, "description": str}, hidden=hidden)
 
     def header(self, lang: Language) -> list[str]:
         return [say(f"{self.area}.{self.sheet}.{name}", lang) for name in self.columns]
@@ -79,12 +87,12 @@ IMPORTANCE = Layout.of("Importance", Importance, 4)
 METRICS = Layout("Metrics", {"key": str, "value": float}, 2)
 CHARTS = Layout("Charts", {"name": str, "path": str}, 2)
 STABILITY = Layout.of("Stability", Stability, 8)
-GROUPS = Layout("Groups", _GROUP_COLUMNS, 12, Group)
-CHECKS = Layout("Checks", _CHECK_COLUMNS, 4, Check)
-COLUMNS = Layout.of("Columns", ColumnSummary, 15)
+GROUPS = Layout("Groups", _GROUP_COLUMNS, 12, Group).described("origin")
+CHECKS = Layout("Checks", _CHECK_COLUMNS, 4, Check, hidden=("code", "facts"))
+COLUMNS = Layout.of("Columns", ColumnSummary, 15).described("type", "role", "reason", "levels")
 # One column for each feature and each group follows.
 FOLDS = Layout("Folds", {"repetition": int, "fold": int, "score": float, "chance": float}, 4)
-MODELS = Layout.of("Models", ModelComparison, 5)
+MODELS = Layout.of("Models", ModelComparison, 5).described()
 
 
 def method_layouts() -> list[Layout]:
@@ -98,4 +106,4 @@ def method_layouts() -> list[Layout]:
 def sheet_order() -> list[str]:
     """Every sheet that a results workbook may have."""
     further = (STABILITY, GROUPS, CHECKS, COLUMNS, FOLDS, MODELS, *method_layouts())
-    return [*BASE_SHEETS, *(plan.sheet for plan in further)]
+    return [*BASE_SHEETS, SUMMARY, *(plan.sheet for plan in further)]

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from permimp.messages import say
 from permimp.options import OPTIONS, Options, parse_hyperparameter
-from permimp.output.workbook.cells import from_cell, from_json, to_cell, to_json
+from permimp.output.workbook.cells import from_cell, from_json, is_json, to_cell, to_json
 from permimp.results import Estimate, Results, Run
 
 FORMAT_VERSION = 2
@@ -100,13 +100,27 @@ def read_parameters(rows: Sequence[Sequence[Any]]) -> tuple[Options, Run]:
     return Options.model_validate(given), TypeAdapter(Run).validate_python(facts)
 
 
+def holds_json(key: str) -> bool:
+    """
+    >>> holds_json("note.1"), holds_json("label"), holds_json("features")
+    (True, True, False)
+    """
+    if key in _RUN or key in _OPTIONS:
+        return is_json(_RUN[key] if key in _RUN else _annotation(_OPTIONS[key]))
+    return key.startswith(_NOTE)
+
+
 def _was_decided(results: Results, key: str) -> bool:
     given, decided = getattr(results.options, key), getattr(results.run, key)
     return bool(given == Options.model_fields[key].default != decided)
 
 
 def _annotation(option: str) -> Any:
-    return tuple[str, ...] if option == "format" else Options.model_fields[option].annotation
+    return (
+        tuple[str, ...]
+        if option in ("format", "figure_format")
+        else Options.model_fields[option].annotation
+    )
 
 
 def _estimates(run: Run) -> Iterator[tuple[str, float]]:

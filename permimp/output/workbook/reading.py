@@ -10,6 +10,7 @@ from permimp.inference.ranking import best_first
 from permimp.messages import LANGUAGES, refuse
 from permimp.output.workbook import layout
 from permimp.output.workbook.cells import from_cell, from_json
+from permimp.output.workbook.descriptions import untranslated_predictions
 from permimp.output.workbook.manifest import MANIFEST_KEY, Manifest
 from permimp.output.workbook.parameters import FORMAT_VERSION, read_parameters
 from permimp.output.workbook.saved_book import SavedBook
@@ -21,6 +22,7 @@ from permimp.results import (
     Group,
     Importance,
     Results,
+    Rows,
     Run,
     Stability,
 )
@@ -51,9 +53,11 @@ def read_results(path: Path, *, all_rows: bool = False) -> Results:
         options, run = read_parameters(parameters)
         for note in run.notes:
             note.words(options.lang)
-    book.require(book.listed)
+    book.require([sheet for sheet in book.listed if sheet != layout.SUMMARY])
     groups, folds = _groups_and_folds(book, run)
-    row_sheets = {field: book.table(name, all_rows) for name, field in layout.ROW_SHEETS.items()}
+    row_sheets = {
+        field: read_rows(book, name, all_rows=all_rows) for name, field in layout.ROW_SHEETS.items()
+    }
     return Results(
         options=options,
         run=run,
@@ -68,6 +72,11 @@ def read_results(path: Path, *, all_rows: bool = False) -> Results:
         further=_further(book, about),
         **row_sheets,
     )
+
+
+def read_rows(book: SavedBook, sheet: str, *, all_rows: bool) -> Rows:
+    rows = book.table(sheet, all_rows)
+    return untranslated_predictions(rows) if sheet == "Predictions" else rows
 
 
 def _for_each(

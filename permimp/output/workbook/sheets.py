@@ -1,7 +1,7 @@
 """Results as plain sheets of cells."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,11 @@ from permimp.messages import Language, say
 from permimp.output import names
 from permimp.output.workbook import layout
 from permimp.output.workbook.cells import to_cell, to_json
+from permimp.output.workbook.descriptions import column_description, translated_predictions
 from permimp.output.workbook.layout import Layout
 from permimp.output.workbook.manifest import MANIFEST_KEY, in_words
-from permimp.output.workbook.parameters import FORMAT_VERSION, parameter_rows
+from permimp.output.workbook.parameters import FORMAT_VERSION, holds_json, parameter_rows
+from permimp.output.workbook.summary import Summary, summary_of
 from permimp.results import Results, Rows
 
 # A cell holds 32,767 UTF-16 units, and a character may take two.
@@ -25,10 +27,18 @@ class Sheet:
     table: Rows
     # None for the row-level sheets, whose columns are the user's.
     plan: Layout | None = None
+    # Rows of the table that only permimp reads.
+    hidden_rows: tuple[int, ...] = ()
+    # All that the Summary sheet says; its table is the ranking.
+    summary: Summary | None = None
+
+    @property
+    def hidden_columns(self) -> list[int]:
+        return [list(self.plan.columns).index(it) for it in self.plan.hidden] if self.plan else []
 
 
 def result_sheets(results: Results, figure_path: str = names.FIGURE_PATH) -> list[Sheet]:
-    """The seven base sheets, and each further one that has content, in their order."""
+    """The seven base sheets, the Summary, and each further one that has content, in their order."""
     lang = results.options.lang
     further = [sheet for sheet in _further_sheets(results) if len(sheet.table.columns[0])]
     manifests = []
@@ -40,6 +50,8 @@ def result_sheets(results: Results, figure_path: str = names.FIGURE_PATH) -> lis
             manifests.append((MANIFEST_KEY + plan.sheet, to_json(manifest), description))
     order = layout.sheet_order()
     listed = sorted([*layout.BASE_SHEETS, *(sheet.name for sheet in further)], key=order.index)
+    summary = summary_of(results, listed)
+    listed.insert(len(layout.BASE_SHEETS), layout.SUMMARY)
     # What a reader needs to tell a whole workbook from one with a warning or a sheet deleted.
     contents = {
         "n_checks": len(results.checks),
@@ -52,19 +64,33 @@ def result_sheets(results: Results, figure_path: str = names.FIGURE_PATH) -> lis
         *manifests,
     ]
     base = [
-        _sheet(layout.PARAMETERS, lang, parameters),
+        _parameters_sheet(parameters, lang),
         _records(layout.IMPORTANCE, lang, map(vars, results.importance)),
         _sheet(layout.METRICS, lang, results.metrics.items()),
         _sheet(layout.CHARTS, lang, [(names.FIGURE, figure_path)]),
-        *(Sheet(name, getattr(results, field)) for name, field in layout.ROW_SHEETS.items()),
+        Sheet("RawData", results.raw),
+        Sheet("ProcessedData", results.processed),
+        Sheet("Predictions", translated_predictions(results.predictions, lang)),
+        Sheet(layout.SUMMARY, summary.table, summary=summary),
     ]
     return sorted([*base, *further], key=lambda sheet: order.index(sheet.name))
+
+
+def _parameters_sheet(rows: Sequence[Sequence[Any]], lang: Language) -> Sheet:
+    is_raw = [
+        bool(row[1]) and (holds_json(row[0]) or row[0].startswith(MANIFEST_KEY))
+        for row in rows
+        for _ in _continued(row)
+    ]
+    hidden = tuple(np.flatnonzero(is_raw).tolist())
+    return replace(_sheet(layout.PARAMETERS, lang, rows), hidden_rows=hidden)
 
 
 def _further_sheets(results: Results) -> Iterator[Sheet]:
     lang = results.options.lang
     groups = (
         vars(group)
+        | {"description": say(f"sheets.origin.{group.origin}", lang)}
         | {
             column: getattr(group.stability, name, None)
             for column, name in layout.OVER_FOLDS.items()
@@ -76,10 +102,14 @@ def _further_sheets(results: Results) -> Iterator[Sheet]:
         | {"message": check.message.words(lang), "facts": {"kind": check.kind, **check.facts}}
         for check in results.checks
     )
+    columns = (vars(it) | {"description": column_description(it, lang)} for it in results.columns)
+    models = (
+        vars(it) | {"description": say(f"models.{it.model}.name", lang)} for it in results.models
+    )
     yield _records(layout.STABILITY, lang, map(vars, results.stability))
     yield _records(layout.GROUPS, lang, groups)
     yield _records(layout.CHECKS, lang, checks)
-    yield _records(layout.COLUMNS, lang, map(vars, results.columns))
+    yield _records(layout.COLUMNS, lang, columns)
     if folds := results.folds:
         header = (
             *layout.FOLDS.header(lang),
@@ -89,7 +119,7 @@ def _further_sheets(results: Results) -> Iterator[Sheet]:
         numbers = np.indices(folds.score.shape) + 1.0
         cells = np.dstack([*numbers, folds.score, folds.chance, folds.features, folds.groups])
         yield Sheet(layout.FOLDS.sheet, Rows(header, tuple(cells.reshape(-1, len(header)).T)))
-    yield _records(layout.MODELS, lang, map(vars, results.models))
+    yield _records(layout.MODELS, lang, models)
 
 
 def _records(plan: Layout, lang: Language, records: Iterable[Mapping[str, Any]]) -> Sheet:

@@ -1,47 +1,37 @@
-"""Writes the results workbook. The only module that knows rustpy-xlsxwriter."""
+"""Writes the results workbook: a draft of all its cells, then the Summary and the charts."""
 
-import errno
-import io
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
-from typing import Any
+from zipfile import ZipFile
 
-from rustpy_xlsxwriter import FastExcel, Format
-
-from permimp.messages import Language, say
 from permimp.output import names
-from permimp.output.charts.figures import Figures
+from permimp.output.charts.figures import charts_of
+from permimp.output.workbook.cell_charts import CellChart, SheetNumbers, cell_chart
+from permimp.output.workbook.draft import Draft
+from permimp.output.workbook.layout import SUMMARY, method_layouts
+from permimp.output.workbook.package import rendered, repack, sheet_part
 from permimp.output.workbook.sheets import Sheet, result_sheets
-from permimp.output.workbook.styling import NAVY, Look, SheetStyle, sheet_style
+from permimp.output.workbook.styling import NAVY
+from permimp.output.workbook.summary_page import page_of
 from permimp.progress import Cancelled
-from permimp.results import Results, Rows
+from permimp.results import Results
 
-_CELLS_PER_BATCH = 50_000
-_MOST_CELLS_IN_MEMORY = 100_000
-_PICTURE_SCALE = 1.15
 _PROGRESS_SECONDS = 0.1
+_CHARTED = ("Importance", "Stability", "Groups", "Models", "Predictions")
 
 
-class _Heading(str):
-    """The writer takes rows as dicts; this lets two columns have the same name."""
-
-    __hash__ = object.__hash__
-    __eq__ = object.__eq__
-
-
-def write_workbook(
-    path: Path, results: Results, figures: Figures, figure_path: str = names.FIGURE_PATH
-) -> None:
+def write_workbook(path: Path, results: Results, figure_path: str = names.FIGURE_PATH) -> None:
     """Rows are streamed, so memory does not grow with the table. Every text stays a text."""
-    _write(path, result_sheets(results, figure_path), figures, results.options.lang, lambda _: None)
+    _write(path, results, result_sheets(results, figure_path), lambda _: None)
 
 
 @contextmanager
 def writing_workbook(
-    path: Path, results: Results, figures: Figures, on_rows: Callable[[float], None]
+    path: Path, results: Results, on_rows: Callable[[float], None]
 ) -> Iterator[None]:
     """`write_workbook`, with a block that runs while the file is being compressed.
 
@@ -49,7 +39,7 @@ def writing_workbook(
     then. `on_rows` gets the fraction that it has taken, and may raise to stop it.
     """
     sheets = result_sheets(results)
-    total, taken = sum(len(sheet.table.columns[0]) for sheet in sheets), 0
+    total, taken = sum(len(sheet.table.columns[0]) for sheet in sheets if not sheet.summary), 0
     has_rows, is_abandoned = Event(), Event()
 
     def advance(rows: int) -> None:
@@ -61,7 +51,7 @@ def writing_workbook(
             has_rows.set()
 
     with ThreadPoolExecutor(1) as writer:
-        writing = writer.submit(_write, path, sheets, figures, results.options.lang, advance)
+        writing = writer.submit(_write, path, results, sheets, advance)
         try:
             while not has_rows.wait(_PROGRESS_SECONDS) and not writing.done():
                 on_rows(taken / total)
@@ -76,71 +66,71 @@ def writing_workbook(
 
 
 def _write(
-    path: Path,
-    sheets: Sequence[Sheet],
-    figures: Figures,
-    lang: Language,
-    advance: Callable[[int], None],
+    path: Path, results: Results, sheets: Sequence[Sheet], advance: Callable[[int], None]
 ) -> None:
-    content = io.BytesIO()
-    book = FastExcel(content).format(inf_value="inf").freeze(row=1)
-    pictures = {"Importance": figures["bars"], "Stability": figures.get("intervals")}
+    charts, draft = _charts_by_sheet(results, sheets), Draft()
+    position, summary = next((at, it.summary) for at, it in enumerate(sheets) if it.summary)
+    # In the user's workbook the sheets may be renamed, and a link would lead to another's.
+    page = page_of(summary, with_links=results.options.results_in != "this_workbook")
     for sheet in sheets:
-        settings = _settings(sheet_style(sheet))
-        if picture := pictures.get(sheet.name):
-            settings["images"] = [
-                {
-                    "data": picture.png,
-                    "row": 1,
-                    "col": len(sheet.table.header) + 1,
-                    "scale": _PICTURE_SCALE,
-                    "alt_text": say(f"output.picture.{sheet.name}", lang),
-                }
-            ]
-        size = len(sheet.table.header) * len(sheet.table.columns[0])
-        # Shared strings, as Excel writes them, need the sheet in memory.
-        settings["dedupe_strings"] = size < _MOST_CELLS_IN_MEMORY
-        book.sheet(sheet.name, _records(sheet.table, advance), **settings)
-    try:
-        book.save()
-    except BaseException as error:
-        # Large sheets go through a temporary file, and the writer panics if it cannot be written.
-        if type(error).__name__ != "PanicException" or "Os {" not in str(error):
-            raise
-        is_full = "StorageFull" in str(error) or "FileTooLarge" in str(error)
-        raise OSError(errno.ENOSPC if is_full else errno.EIO, str(error)) from None
-    path.write_bytes(content.getbuffer())
+        if sheet.summary:
+            draft.add_stand_in(sheet.name, page, charts[sheet.name])
+        else:
+            draft.add(sheet, charts[sheet.name], advance)
+    with ZipFile(draft.saved()) as package, path.open("wb") as file:
+        styles = re.findall(
+            r'<c r="[A-Z]+2" s="(\d+)"', package.read(sheet_part(position)).decode()
+        )
+        changes = _opening_on(position, package) | _chart_parts(sheets, charts)
+        changes[sheet_part(position)] = rendered(
+            "page.xml.j2",
+            page=page,
+            styles=dict(zip(page.looks, styles, strict=True)),
+            tab_colour=NAVY,
+            has_chart=bool(charts[SUMMARY]),
+        )
+        repack(package, file, changes)
 
 
-def _settings(style: SheetStyle) -> dict[str, Any]:
-    """Keyword arguments for the writer's `sheet`."""
-    header = Format().set_bold().set_font_color("#FFFFFF").set_background_color(NAVY)
+def _charts_by_sheet(results: Results, sheets: Sequence[Sheet]) -> dict[str, list[CellChart]]:
+    """Each panel of the run's figures goes to the first sheet that holds its numbers."""
+    lang = results.options.lang
+    charted = (*_CHARTED, *(plan.sheet for plan in method_layouts()))
+    numbers = {sheet.name: SheetNumbers(sheet.table) for sheet in sheets if sheet.name in charted}
+    charts: dict[str, list[CellChart]] = {sheet.name: [] for sheet in sheets}
+    for panel in (panel for chart in charts_of(results).values() for panel in chart.panels):
+        for name, cells in numbers.items():
+            if found := cell_chart(panel, cells, lang):
+                charts[name].append(found)
+                break
+    for sheet in sheets:
+        if sheet.summary and (
+            found := cell_chart(sheet.summary.chart, SheetNumbers(sheet.table), lang)
+        ):
+            charts[sheet.name].append(found)
+    return charts
+
+
+def _chart_parts(
+    sheets: Sequence[Sheet], charts: Mapping[str, Sequence[CellChart]]
+) -> dict[str, bytes]:
+    """The writer numbers its stand-ins through the workbook."""
+    placed = [(sheet, chart) for sheet in sheets for chart in charts[sheet.name]]
     return {
-        "header_format": header.set_text_wrap().set_align("center").set_align("vertical_center"),
-        "column_widths": [look.width for look in style.columns],
-        "column_formats": [_format(look, style.is_long) for look in style.columns],
-        "row_heights": style.row_heights,
-        "sheet_view": {"tab_color": style.tab_colour},
-        "page_setup": {"landscape": True, "fit_to_pages": (1, 0), "repeat_rows": 0},
+        f"xl/charts/chart{number}.xml": rendered(
+            "chart.xml.j2",
+            chart=chart,
+            sheet=sheet.name,
+            first_row=2 + (len(sheet.summary.above) if sheet.summary else 0),
+        )
+        for number, (sheet, chart) in enumerate(placed, start=1)
     }
 
 
-def _format(look: Look, is_long: bool) -> Format | None:
-    style = Format().set_num_format(look.number_format) if look.number_format else Format()
-    if is_long:
-        # Even an empty format makes each cell three times as slow to hand over.
-        return style if look.number_format else None
-    return style.set_align(look.align).set_align("vertical_center").set_text_wrap()
-
-
-def _records(table: Rows, advance: Callable[[int], None]) -> Iterator[dict[str, Any]]:
-    header = [_Heading(name) for name in table.header]
-    count, step = len(table.columns[0]), max(1, _CELLS_PER_BATCH // len(header))
-    if not count:
-        # The writer takes the header from the first row.
-        yield dict.fromkeys(header)
-    for start in range(0, count, step):
-        batch = [column[start : start + step].tolist() for column in table.columns]
-        for row in zip(*batch, strict=True):
-            yield dict(zip(header, row, strict=True))
-        advance(len(batch[0]))
+def _opening_on(position: int, package: ZipFile) -> dict[str, bytes]:
+    """The writer always opens a workbook on its first sheet."""
+    view = f'<workbookView activeTab="{position}" tabRatio="850" '.encode()
+    return {
+        "xl/workbook.xml": package.read("xl/workbook.xml").replace(b"<workbookView ", view),
+        sheet_part(0): package.read(sheet_part(0)).replace(b' tabSelected="1"', b"", 1),
+    }
