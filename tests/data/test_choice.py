@@ -284,3 +284,11 @@ def test_a_survey_platforms_columns():
     built = dataset(grid(StartDate=stamps, **own, age=A, y=Y))
     assert reasons(built) == {"StartDate": "date", **dict.fromkeys(own, "export")}
     assert reasons(dataset(grid(age=A, **own, y=Y))) == {}
+
+
+def test_repeated_rows_make_no_copies_of_the_target():
+    a, b, noise = np.random.default_rng(2).normal(size=(3, 30)).round(4)
+    table = pd.DataFrame({"a": a, "b": b, "twice": 2 * (a + noise), "y": a + noise})
+    built = dataset(pd.concat([table] * 3))
+    assert reasons(built) == {"twice": "target_copy"}
+    assert built.identical.surplus == 60

@@ -10,7 +10,8 @@ import numpy as np
 
 from permimp.data.dataset.association import Floats, both_known, centred_ranks, codes_of
 from permimp.data.dataset.records import Variable
-from permimp.data.dataset.variables import ROWS_PER_LEVEL
+from permimp.data.dataset.variables import ROWS_PER_LEVEL, is_whole
+from permimp.data.values.labels import MOST_CLASSES
 from permimp.data.values.numbers import decimals
 
 FEWEST_ROWS = 8
@@ -70,6 +71,9 @@ def _is_relabelling(x: Floats, y: Floats) -> bool:
     x_codes, y_codes = codes_of(x), codes_of(y)
     levels = y_codes.max() + 1
     if not 1 < x_codes.max() + 1 == levels <= len(x) / ROWS_PER_LEVEL:
+        return False
+    # Many fractions are measurements, not labels. Any two pair up where whole rows are repeated.
+    if levels > MOST_CLASSES and not (is_whole(x) and is_whole(y)):
         return False
     pairs, counts = np.unique(x_codes * levels + y_codes, return_counts=True)
     usual = np.argsort(-counts)[:levels]
