@@ -36,6 +36,9 @@ def test_jobs_change_no_bit(use_kernels, family, scoring, kernels):
     ("family", "scoring"),
     [
         *((family, AUC) for family in ("forest", "boosting", "knn")),
+        *((family, "neg_log_loss") for family in ("forest", "boosting", "knn")),
+        ("histogram", "neg_brier_score"),
+        ("xgboost", "r2"),
         ("forest", "r2"),
         ("boosting", "r2"),
     ],
@@ -84,7 +87,7 @@ def test_concurrent_calls_agree_and_leave_the_process_as_it_was(use_kernels):
     assert threadpool_info() == pools
 
 
-@pytest.mark.parametrize("scoring", ["accuracy", AUC, "matthews_corrcoef"])
+@pytest.mark.parametrize("scoring", ["accuracy", AUC, "jaccard_macro"])
 @pytest.mark.parametrize("model", [make_model("forest", AUC), GaussianNB()], ids=["tiles", "lines"])
 def test_progress_rises_to_one(monkeypatch, model, scoring):
     monkeypatch.setattr(workers, "REPORT_SECONDS", 0)
@@ -131,6 +134,23 @@ def test_memory_stays_below_one_value_per_cell(use_kernels, family):
     finally:
         tracemalloc.stop()
     assert peak < X.nbytes * 93 / 4
+
+
+@pytest.mark.parametrize("family", ["forest", "linear"])
+def test_ten_times_the_columns_cost_at_most_twelve_times_the_memory(use_kernels, family):
+    use_kernels(True)
+    peaks = []
+    for width in (500, 5000):
+        X = np.random.default_rng(0).normal(size=(8, width))
+        case = make_model(family, "r2").fit(X, X[:, 0]), X, X[:, 0], np.arange(width)[:, None], "r2"
+        measure(*case, 1)
+        tracemalloc.start()
+        try:
+            measure(*case, 1)
+            peaks.append(tracemalloc.get_traced_memory()[1])
+        finally:
+            tracemalloc.stop()
+    assert peaks[1] <= 12 * peaks[0]
 
 
 X, LABELS = np.arange(12.0).reshape(6, 2), np.array([0, 1, 0, 1, 1, 0])

@@ -31,7 +31,7 @@ from sklearn.tree import DecisionTreeRegressor
 from permimp.engine.internals import fitted_trees
 from permimp.engine.kernels import flat_trees
 fitted = fitted_trees([DecisionTreeRegressor().fit([[0], [1]], [3, 4])])
-print(flat_trees.flatten(fitted, [0], 2.0).values.tolist())
+print(flat_trees.flatten(fitted, [0], 2.0).values[:2].tolist())
 """
 
 

@@ -42,7 +42,10 @@ def strategy_for(workload: Workload) -> Strategy | None:
         return None
     seconds = CALL_SECONDS + WEIGHT_SECONDS * len(workload.X) * sum(w.size for w in network.coefs_)
     # The model's own sums differ in the last digit, so the choice ignores what is loaded.
-    if seconds * len(workload.blocks) * workload.n_repeats * workload.expected_calls < LOAD_SECONDS:
+    if (
+        seconds * len(workload.blocks) * workload.n_repeats * workload.expected_calls
+        < LOAD_SECONDS / 2
+    ):
         return None
     weights, intercepts = _layers(workload.model, network)
     sizes = np.abs(workload.X).max(axis=0)

@@ -17,7 +17,8 @@ LAST = 1 << 31
 class FlatTrees(NamedTuple):
     """A child or root below zero is a leaf, and its complement the leaf's first entry.
 
-    A leaf has an entry for each output to which it adds something.
+    A leaf has an entry for each output to which it adds something. In a forest of classes, the
+    pure leaves of a class share one entry, which then stays in the cache.
     """
 
     roots: Array
@@ -38,11 +39,13 @@ def flatten(fitted: FittedTrees, first_outputs: list[int], factor: float) -> Fla
     trees = fitted.trees
     n_splits = sum(count // 2 for count in fitted.node_counts)
     # Only the pages that entries are written to take up memory.
-    n_entries = (n_splits + len(trees)) * fitted.n_values
+    n_entries = (n_splits + len(trees) + 1) * fitted.n_values
     roots, nodes = np.empty(len(trees), np.int32), aligned((n_splits, 4), np.int32)
     outputs, values = np.empty(n_entries, np.uint32), np.empty(n_entries)
     flat = FlatTrees(roots, nodes, nodes.view(np.float32), outputs, values)
-    used = (0, 0)
+    n_shared = fitted.n_values if fitted.n_values > 1 else 0
+    outputs[:n_shared], values[:n_shared] = np.arange(n_shared) | LAST, factor
+    used = (0, n_shared)
     for index, (tree, output) in enumerate(zip(trees, first_outputs, strict=True)):
         check_cancelled()
         records, leaf_values = tree_arrays(tree)
@@ -77,7 +80,10 @@ def _append(
             outputs[n_entries], values[n_entries] = first_output + output, factor * value
             n_entries += value != 0
         n_entries = max(n_entries, first + 1)
-        outputs[n_entries - 1] |= LAST
+        if leaf_values.shape[1] > 1 and n_entries == first + 1 and values[first] == factor:
+            codes[index], n_entries = ~np.int32(outputs[first]), first
+        else:
+            outputs[n_entries - 1] |= LAST
 
     for index in range(len(tree)):
         node, code = tree[index], codes[index]

@@ -11,7 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
-from numba.core.cgutils import get_or_insert_function, ir
+from numba.core.cgutils import get_or_insert_function, int32_t, ir, voidptr_t
 from numba.extending import models, register_model
 
 from permimp.engine.kernels.loading import source_stamp
@@ -109,6 +109,20 @@ def store(_: Any, array: Any, position: Any, value: Any) -> Any:
         builder.store(values[2], _address(context, builder, array, *values[:2]), align=1)
 
     return types.void(array, types.intp, value), build
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start to bring a position into the cache. One outside the array does no harm."""
+
+    def build(context: Any, builder: Any, _: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, array, *values), voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [voidptr_t, int32_t, int32_t, int32_t])
+        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        # For reading, into every level of the cache, as data.
+        builder.call(function, [address, int32_t(0), int32_t(3), int32_t(1)])
+
+    return types.void(array, types.intp), build
 
 
 @intrinsic

@@ -20,6 +20,7 @@ from permimp.engine.kernels.lanes import (
     kernel,
     load,
     multiply_add,
+    prefetch,
     spread,
     store,
     u,
@@ -136,6 +137,8 @@ def _follow_own_paths(
             lefts = np.int64(at_most(lanes, spread(flat.thresholds[node, THRESHOLD])))
             left = lefts & 1
             at[row], other = nodes[node, u(RIGHT - left)], nodes[node, u(LEFT + left)]
+            _expect(nodes, at[row])
+            _expect(nodes, other)
             queues[1, u(kept)] = row
             kept += at[row] >= 0
             for holder in range(first_holders[u(feature)], first_holders[u(feature + 1)]):
@@ -178,10 +181,12 @@ def _follow_branches(
                 branches[twin, AT], branches[twin, MASK] = nodes[node, RIGHT], mask ^ lefts
                 branches[branch, MASK] = mask if right else lefts
                 following[u(kept)] = twin
+                _expect(nodes, nodes[node, RIGHT])
                 n_branches += splits
                 kept += splits & (nodes[node, RIGHT] >= 0)
             child = nodes[node, u(LEFT + right)]
             branches[branch, AT], following[u(kept)] = child, branch
+            _expect(nodes, child)
             kept += child >= 0
         queue, following, n_queued = following, queue, kept
     return n_branches
@@ -200,6 +205,10 @@ def _add_leaves(
 ) -> None:
     """Add each own path's leaf to the lanes that stayed, and each branch's to its lanes."""
     n_blocks = batch.live.shape[1]
+    for row in range(n_rows):
+        _expect_leaf(flat, batch.at[u(row)])
+    for index in range(n_branches):
+        _expect_leaf(flat, np.int32(batch.branches[u(index), AT]))
     for row in range(n_rows):
         entry, last = u(~batch.at[u(row)]), False
         while not last:
@@ -222,3 +231,15 @@ def _add_leaves(
 def _add(sums: Floats, position: int, mask: int, scale: float, value: float) -> None:
     old = load(sums, position)
     store(sums, position, where(mask, multiply_add(spread(scale), spread(value), old), old))
+
+
+@inlined
+def _expect(nodes: Array, child: int) -> None:
+    """Deep forests do not fit in the cache, so a node is sent for a level ahead."""
+    prefetch(nodes, 4 * max(child, 0))
+
+
+@inlined
+def _expect_leaf(flat: FlatTrees, leaf: int) -> None:
+    prefetch(flat.outputs, ~leaf)
+    prefetch(flat.values, ~leaf)
