@@ -79,8 +79,9 @@ class Order:
 
     # The features that the first leader is not told apart from.
     rivals: tuple[str, ...]
-    compared: tuple[Standing, ...]
-    # The largest sets of compared features of which no two are told apart.
+    # The first leaders, as far as each has one rank only.
+    settled: tuple[Standing, ...]
+    # The largest sets of leaders of which no two are told apart.
     indistinguishable_sets: tuple[tuple[str, ...], ...]
 
 

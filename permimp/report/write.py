@@ -42,7 +42,10 @@ def build_document(results: Results, figures: Figures) -> Document:
     }
     tables = BodyTables(results, prose.design, prose.found, prose.words).all()
     tables |= appendix_tables(results, files, prose.words)
-    root = prose.render("report", tables=tables, figures=figures, files=_file_names())
+    short = [name for name, cells in tables.items() if not cells.is_long]
+    root = prose.render(
+        "report", tables=tables, short_tables=short, figures=figures, files=_file_names()
+    )
     exhibits = Exhibits(tables, {name: (it, _path(name)) for name, it in figures.items()})
     return compose(root, exhibits, results.options.lang, results.options.chapter)
 

@@ -93,7 +93,11 @@ class Results:
             raw=self.raw.emptied(),
             processed=self.processed.emptied(),
             predictions=self.predictions.emptied(),
-            further={k: v for k, v in self.further.items() if not isinstance(v[0], OfSingleRows)},
+            further={
+                name: kept
+                for name, records in self.further.items()
+                if (kept := tuple(it for it in records if not getattr(it, "tells_of_rows", False)))
+            },
         )
 
     def fired(self, code: CheckCode) -> Sequence[Check]:

@@ -60,7 +60,10 @@ METRICS: dict[Task, tuple[str, ...]] = {
 
 
 class OfSingleRows:
-    """Marks a method's record as telling of single rows: `omit_data` drops its sheet."""
+    """Marks a method's record as telling of single rows: `omit_data` drops it."""
+
+    # Where only some of a sheet's records do, their class has this as a field instead.
+    tells_of_rows = True
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,10 @@ from PIL import Image
 from sklearn.datasets import load_diabetes
 
 import permimp
-from permimp.methods import METHODS
 from permimp.output.charts.figures import charts_of
 from permimp.output.charts.importance import MOST_FEATURES
 from permimp.output.charts.picture import Picture
-from permimp.report.document.blocks import Paragraph, plain
+from permimp.report.document.blocks import Paragraph, TableBlock, plain
 from permimp.report.write import build_document
 
 HOSTILE = [
@@ -26,16 +25,17 @@ HOSTILE = [
     "</verbatim></p><h2>&amp; &#60;",
     "</w:t></w:r>]]>",
     "# 1. - > www.example.org",
-    "年 龄，（岁） ",
+    "年 龄，（组） ",
 ]
+OWN_SHEETS = ("Characteristics", "Cohorts")
 
 
 def analyse(frame, **options):
     quick = {"target": "y", "model": "linear", "repeats": 4, "lang": "en"}
     results = permimp.analyze(frame, **quick | options).results
-    # That method's part of the report is tested in tests/performance.
-    own = METHODS["performance"].sheets
-    return replace(results, further={k: v for k, v in results.further.items() if k not in own})
+    # The other methods test their own parts, and test_chapter.py the whole.
+    own = {name: it for name, it in results.further.items() if name in OWN_SHEETS}
+    return replace(results, further=own)
 
 
 def with_options(results, **changes):
@@ -114,3 +114,8 @@ def hostile():
         unit={"y": HOSTILE[3]},
         group={HOSTILE[4]: ["x1", "x2"]},
     )
+
+
+def tables_of(results, **options):
+    blocks = document_of(results, **options).blocks
+    return {it.label.anchor: it for it in blocks if isinstance(it, TableBlock)}

@@ -35,7 +35,7 @@ def opened(browser, hostile, lang, tmp_path):
 def test_the_page_needs_nothing_else_and_shows_its_equations(opened):
     page, events = opened
     assert events == []
-    assert page.evaluate("[...document.images].map(it => it.naturalWidth)") == [60, 60]
+    assert page.evaluate("[...document.images].map(it => it.naturalWidth)") == [60] * 3
     stacked = page.evaluate(
         """[...document.querySelectorAll('mfrac')].map(it => {
             const [top, bottom] = [...it.children].map(part => part.getBoundingClientRect());

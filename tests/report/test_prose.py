@@ -28,6 +28,7 @@ from tests.report.conftest import (
     blank_figures,
     document_of,
     signal,
+    tables_of,
     thesis_text,
     with_options,
 )
@@ -64,7 +65,7 @@ def assert_well_made(document):
             assert block.label.count == counts[block.label.series]
     assert 3 <= sum(isinstance(block, Equation) for block in document.blocks) <= 5
     parts = [it for it in document.blocks if isinstance(it, Heading) and it.level == 1]
-    assert [part.advice for part in parts] == [False] * 8 + [True]
+    assert [part.advice for part in parts] == [False] * (len(parts) - 1) + [True]
     exhibits = [it for it in document.blocks if isinstance(it, TableBlock | Figure)]
     texts = [thesis_text(document), *(plain(it.caption) + "\n" + plain(it.note) for it in exhibits)]
     # Symbols stand in the text as LaTeX, which has its own spacing.
@@ -122,7 +123,8 @@ def test_every_check_that_bears_on_the_result_is_a_limitation(classification, co
         blocks = (document := document_of(replace(classification, checks=checks), lang=lang)).blocks
         assert_well_made(document)
         parts = [n for n, it in enumerate(blocks) if isinstance(it, Heading) and it.level == 1]
-        return parts[6] - parts[5]
+        # The closing section, the references, the appendix and the advice follow.
+        return parts[-4] - parts[-5]
 
     # Columns that were left out are reported with the data.
     for kind in (kind for kind in CHECKS[code] if not kind.endswith("left_out")):
@@ -155,7 +157,7 @@ def test_the_summary_is_made_of_the_reports_sentences(classification, lang):
 
 
 def test_an_error_scorer_reads_as_a_rise_in_the_targets_unit(regression):
-    assert re.search(r"raised RMSE by a mean of [\d.]+ points", summary_paragraph(regression))
+    assert re.search(r"raised RMSE by an average of [\d.]+ points", summary_paragraph(regression))
     chinese = summary_paragraph(with_options(regression, lang="zh"))
     assert re.search(r"RMSE 平均增加 [\d.]+ points", chinese)
 
@@ -189,15 +191,14 @@ def test_references_are_those_cited_in_each_languages_order(regression):
 def test_chinese_captions_are_the_customary_ones(classification):
     blocks = document_of(classification, lang="zh", chapter=4).blocks
     assert {f"{it.label} {plain(it.caption)}" for it in blocks if hasattr(it, "caption")} >= {
-        "表4-3 基准模型测试集性能指标汇总",
+        "表4-2 基准模型测试集性能指标汇总",
         "表4-4 特征置换重要度均值、标准差与排名结果",
-        "图4-1 前 4 个特征的置换重要度条形图",
-        "表4-5 基准模型测试集性能与置换重要度对照表",
-        "表4-7 置换重要度分析参数设置与评分口径",
-        "表4-8 原始输入数据预览",
-        "表4-9 置换重要度分析所用处理后数据",
-        "表4-10 测试集真实值与预测值对照",
-        "表4-11 图表索引与文件路径清单",
+        "图4-2 特征置换重要度条形图",
+        "表4-5 置换重要度分析参数设置与评分口径",
+        "表4-6 原始输入数据预览",
+        "表4-7 测试集真实值与预测值对照",
+        "表4-8 基准模型测试集性能与置换重要度对照表",
+        "表4-9 图表索引与文件路径清单",
     }
 
 
@@ -209,11 +210,7 @@ def test_a_figure_without_a_font_says_what_its_numbers_mean(classification, lang
         for block in blocks
         if isinstance(block, Figure) and "#1" in plain(block.note)
     ]
-    assert keys == [["importance"], ["stability"]]
-
-
-def tables_of(results):
-    return {it.label.anchor: it for it in document_of(results).blocks if isinstance(it, TableBlock)}
+    assert keys == [["stability"], ["importance"]]
 
 
 def test_the_appendix_has_every_feature_when_the_body_cannot():

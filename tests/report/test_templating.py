@@ -27,7 +27,7 @@ def test_one_template_changes_all_three_formats(write_with, name):
         '\ufeff<h2>Caveats</h2><p>Only {{ run.n_rows|whole }} rows:\n see <ref to="metrics"/>.</p>'
     )
     for path in write_with(name, own):
-        assert "Only 160 rows: see Table 3." in read(path).paragraphs
+        assert "Only 160 rows: see Table 2." in read(path).paragraphs
 
 
 def test_a_layout_can_be_replaced(write_with):

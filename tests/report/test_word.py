@@ -22,14 +22,14 @@ def test_the_file_is_valid(hostile, lang, tmp_path):
 def test_captions_count_themselves_and_references_find_them(regression, lang, tmp_path):
     file = docx.Document(write_word(regression, tmp_path, lang=lang))
     captions = [it for it in file.paragraphs if it.style.name == "Caption"]
-    assert len(captions) == 15
+    assert len(captions) == 16
     assert all(it._p.xpath(".//w:instrText[starts-with(., ' SEQ ')]") for it in captions)
     targets = {
         code.split()[1] for code in file.element.xpath("//w:instrText/text()") if "REF" in code
     }
     assert len(targets) > len(captions)
     assert targets <= set(file.element.xpath("//w:bookmarkStart/@w:name"))
-    assert sum(it.style.name == "Heading 1" for it in file.paragraphs) == 8
+    assert sum(it.style.name == "Heading 1" for it in file.paragraphs) == 9
     assert len(file.element.xpath("//m:oMathPara")) == 5
 
 
@@ -46,7 +46,7 @@ def test_chinese_tables_have_three_rules_and_a_repeating_header(regression, tmp_
 
 
 @pytest.mark.parametrize(
-    ("lang", "caption"), [("zh", "表4-4特征置换重要度均值"), ("en", "Table4.4Mean,")]
+    ("lang", "caption"), [("zh", "表4-6特征置换重要度均值"), ("en", "Table4.6Mean,")]
 )
 def test_libreoffice_shows_numbers_and_equations(regression, lang, caption, tmp_path, require):
     office = require(shutil.which("soffice"), "LibreOffice")

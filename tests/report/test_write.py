@@ -14,8 +14,13 @@ from tests.report.conftest import HOSTILE, blank_figures, with_options
 from tests.report.readers import read, tree_of
 
 HEADERS = {
-    "en": [("Feature", "Mean importance"), ("Feature", "Fold mean"), ("Metric",), ("Variable",)],
-    "zh": [("特征", "重要度均值"), ("特征", "各折均值"), ("指标",), ("变量",)],
+    "en": [
+        ("Feature", "Mean importance"),
+        ("Feature", "Fold mean"),
+        ("Metric", "Value"),
+        ("Variable",),
+    ],
+    "zh": [("特征", "重要度均值"), ("特征", "各折均值"), ("指标", "数值"), ("变量",)],
 }
 NUMBER = re.compile(r"(?<![\w.])−?\d*\.\d+(?![\d.]\d)")
 
@@ -74,12 +79,12 @@ def test_the_prose_quotes_the_workbooks_numbers(outcome, sheets, position):
     estimates = ("cv_score", "cv_rmse_reduction")
     cv = [[saved[f"{of}.{it}"] for it in ("mean", "low", "high")] for of in estimates]
     scores = [saved["baseline_score"], saved["chance_score"], *cv[0], saved["cv_chance"], *cv[1]]
-    assert_quoted("On the 89 test rows|在测试集的 89 个样本上", scores)
+    assert_quoted("For the 89 observations|在测试集的 89 个样本中", scores)
     top = sheets["Importance"][:3]
     opening = f"(were those of |依次为“){top[0][0]}"
     assert_quoted(opening, [value for row in top for value in row[1:3]])
     leader = sheets["Stability"][0]
-    assert_quoted(f"{leader[0]}( had the large|”的估计值最大)", leader[1:4])
+    assert_quoted(f"{leader[0]}(: shuffling it|”的估计值最大)", leader[1:4])
 
 
 def test_a_saved_workbook_gives_the_same_files(outcome, tmp_path):
@@ -119,7 +124,7 @@ def test_users_text_stays_text_in_every_format(hostile, lang, tmp_path):
     for path in (html, markdown):
         tree = tree_of(path)
         assert not tree.xpath("//script | //s | //a[not(starts-with(@href, '#'))]")
-        assert (len(tree.xpath("//img")), len(tree.xpath("//h2"))) == (2, 9)
+        assert (len(tree.xpath("//img")), len(tree.xpath("//h2"))) == (3, 9)
     with ZipFile(word) as archive:
         assert b"External" not in archive.read("word/_rels/document.xml.rels")
 

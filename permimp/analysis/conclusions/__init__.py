@@ -5,6 +5,7 @@ Nothing here imports scikit-learn, since a report of saved results needs none.
 """
 
 from permimp.analysis.conclusions import (
+    closing,
     comparison,
     groups,
     limitations,
@@ -19,7 +20,7 @@ from permimp.statements import Findings, Statement
 
 __all__ = ["find", "methods_of", "state"]
 
-_PARTS = (performance, ranking, single_split, groups, comparison, limitations)
+_PARTS = (performance, ranking, single_split, groups, comparison, limitations, closing)
 
 
 def methods_of(results: Results) -> list[Method]:

@@ -1,7 +1,7 @@
 """Weighs the importances: whether they may be read at all, and which of them stand out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import numpy as np
 
@@ -25,6 +25,8 @@ from permimp.statements import (
 # How many features or groups a sentence names, and how many that met the criterion.
 TOP = 3
 MOST_NAMED = 5
+# The features that the tables and the figures always have room for.
+SHOWN = 20
 _NO_CONCLUSION = ("copy_kept", "sum_kept", "blanks_kept", "interpolated")
 
 
@@ -157,12 +159,18 @@ def _single_split(
 
 
 def _order(results: Results, ranking: Sequence[Standing], supported: Sequence[Standing]) -> Order:
-    compared = tuple(ranking[: min(max(len(supported), TOP), MOST_NAMED)])
+    compared = tuple(supported[:MOST_NAMED])
+    settled = takewhile(_has_its_rank, ranking[: len(compared)])
     return Order(
         rivals=_rivals(results, supported[0], ranking) if supported else (),
-        compared=compared,
+        settled=tuple(settled),
         indistinguishable_sets=tuple(_indistinguishable_sets(results, compared)),
     )
+
+
+def _has_its_rank(row: Standing) -> bool:
+    ranks = row.stability
+    return row.supported and ranks is not None and ranks.best_rank == ranks.worst_rank
 
 
 def _rivals(results: Results, first: Standing, ranking: Sequence[Standing]) -> tuple[str, ...]:
@@ -178,7 +186,7 @@ def _indistinguishable_sets(results: Results, top: Sequence[Standing]) -> Iterat
     assert results.folds
     positions = [results.run.features.index(row.name) for row in top]
     values = results.folds.features[..., positions]
-    above = np.array([ahead_of(values, one) for one in range(len(top))])
+    above = np.array([ahead_of(values, one) for one in range(len(top))], dtype=bool)
     apart = above | above.T
     found: list[tuple[int, ...]] = []
     for size in range(len(top), 1, -1):

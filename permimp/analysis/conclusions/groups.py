@@ -1,15 +1,31 @@
-"""What may be said of features that were shuffled together."""
+"""What may be said of features that were shuffled together: the user's groups, and clusters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import auto
 
-from permimp.analysis.conclusions.findings import TOP
+from permimp.analysis.conclusions.findings import MOST_NAMED
+from permimp.inference.intervals import ahead_of
 from permimp.results import Results
-from permimp.statements import Findings, Statement, Topic
+from permimp.statements import Findings, Joint, Statement, Topic
 
 
 class Groups(Topic):
-    JOINT = auto()
+    """The user's own, such as the scales of a survey."""
+
+    MATTER = auto()
+    NONE_MATTERS = auto()
+    FIRST_AHEAD = auto()
+    FIRST_RIVALLED = auto()
+    ONLY_TOGETHER = auto()
+    IDLE = auto()
+
+
+class GroupSizes(Topic):
+    DIFFER = auto()
+
+
+class Clusters(Topic):
+    MATTER = auto()
     IDLE = auto()
     MASKING = auto()
     LOW_ALONE = auto()
@@ -18,10 +34,45 @@ class Groups(Topic):
 def statements(results: Results, found: Findings) -> Iterator[Statement]:
     if found.verdict != "ranked":
         return
-    yield from (Groups.JOINT(group=group) for group in found.groups[:TOP] if group.matters)
-    if idle := [it.standing.name for it in found.groups if not it.matters]:
-        yield Groups.IDLE(groups=sorted(idle, key=str.lower))
-    if masking := [it.standing.name for it in found.groups if it.cluster and it.masking]:
-        yield Groups.MASKING(groups=sorted(masking))
-    if found.masked.correlated:
-        yield Groups.LOW_ALONE()
+    if groups := [it for it in found.groups if not it.cluster]:
+        yield from _groups(results, found, groups)
+    clusters = [it for it in found.groups if it.cluster]
+    for code, chosen in (
+        (Clusters.MATTER, [it for it in clusters if it.matters]),
+        (Clusters.IDLE, [it for it in clusters if not it.matters]),
+        (Clusters.MASKING, [it for it in clusters if it.masking]),
+    ):
+        if chosen:
+            yield code(groups=chosen)
+    if any(not it.supported and it.name in found.masked.correlated for it in found.ranking):
+        yield Clusters.LOW_ALONE()
+
+
+def _groups(results: Results, found: Findings, groups: Sequence[Joint]) -> Iterator[Statement]:
+    matter = [it for it in groups if it.matters]
+    if not matter:
+        yield Groups.NONE_MATTERS(groups=groups)
+        return
+    yield Groups.MATTER(groups=matter[:MOST_NAMED], count=len(matter), total=len(groups))
+    if found.basis == "intervals" and groups[1:]:
+        rivals = _rivals(results, matter[0], groups)
+        first = matter[0]
+        yield (
+            Groups.FIRST_RIVALLED(group=first, rivals=rivals)
+            if rivals
+            else Groups.FIRST_AHEAD(group=first)
+        )
+    if together := [it for it in matter if it.only_together]:
+        yield Groups.ONLY_TOGETHER(groups=together)
+    if idle := [it for it in groups if not it.matters]:
+        yield Groups.IDLE(groups=idle)
+    if len({len(it.members) for it in groups}) > 1:
+        yield GroupSizes.DIFFER()
+
+
+def _rivals(results: Results, first: Joint, groups: Sequence[Joint]) -> list[Joint]:
+    """The groups that `first` is not shown to be ahead of."""
+    assert results.folds
+    names = [group.name for group in results.groups]
+    behind = ahead_of(results.folds.groups, names.index(first.standing.name))
+    return [it for it in groups if it is not first and not behind[names.index(it.standing.name)]]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import auto
 
-from permimp.results import Check, Results
+from permimp.results import Check, Results, Run
 from permimp.statements import Findings, Statement, Topic
 
 
@@ -19,14 +19,13 @@ class Limitation(Topic):
     LEAKAGE_SEPARATES = auto()
     NO_BETTER_THAN_CHANCE = auto()
     OVERFIT = auto()
+    TEST_SET = auto()
     REPEATED_SUBJECTS = auto()
     REPEATED_SUBJECTS_OVER_TIME = auto()
     REPEATED_SUBJECTS_DECLARED = auto()
     TIME_ORDER = auto()
     TIME_ORDER_DECLARED = auto()
     DUPLICATES = auto()
-    DUPLICATES_ROWS = auto()
-    DUPLICATES_FEATURES = auto()
     NOT_CONVERGED = auto()
     SMALL_SAMPLE_TEST = auto()
     SMALL_SAMPLE_CLASS = auto()
@@ -35,8 +34,10 @@ class Limitation(Topic):
     CONSTANT_KEPT = auto()
     CONSTANT_TEST_PERIOD = auto()
     # These have facts of their own.
+    COPIES_ON_BOTH_SIDES = auto()
+    COPIES_MAY_HAVE_INFLATED = auto()
+    COPIES_SHOW_NO_INFLATION = auto()
     SCORER_FAVOURS_LARGE_CLASSES = auto()
-    SCORER_IS_FAIR = auto()
     FEATURES_CORRELATED = auto()
     ROWS_DROPPED = auto()
     VALUES_IMPUTED = auto()
@@ -61,8 +62,16 @@ def _of_check(check: Check, results: Results) -> Iterator[Statement]:
     codes = Limitation.__members__
     if code := codes.get(f"{check.code}_{check.kind}".upper()) or codes.get(check.code.upper()):
         yield code(check=check)
-    if check.code == "imbalance":
-        is_unfair = results.run.scorer.favours_large_classes
-        yield (
-            Limitation.SCORER_FAVOURS_LARGE_CLASSES() if is_unfair else Limitation.SCORER_IS_FAIR()
-        )
+    if check.code == "duplicates":
+        yield _effect_of_copies(results.run)
+    if check.code == "imbalance" and results.run.scorer.favours_large_classes:
+        yield Limitation.SCORER_FAVOURS_LARGE_CLASSES()
+
+
+def _effect_of_copies(run: Run) -> Statement:
+    """Folds that keep copies together show whether the split's score gained by them."""
+    if run.folds_by != "duplicates" or run.cv_score is None:
+        return Limitation.COPIES_ON_BOTH_SIDES()
+    if run.scorer.gain(run.baseline_score, run.cv_score.mean) > 0:
+        return Limitation.COPIES_MAY_HAVE_INFLATED()
+    return Limitation.COPIES_SHOW_NO_INFLATION()

@@ -38,7 +38,7 @@ class Score(Topic):
 
 
 class Variance(Topic):
-    """What a regression accounts for in the test set."""
+    """What a regression accounts for in the test set, unless the baseline score says it."""
 
     EXPLAINED = auto()
     UNEXPLAINED = auto()
@@ -50,7 +50,10 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
     yield from _remarks(results, found, drifts)
     if results.run.task == "regression":
         share = results.metrics["r2"]
-        yield Variance.EXPLAINED(share=share) if share > 0 else Variance.UNEXPLAINED()
+        if share <= 0:
+            yield Variance.UNEXPLAINED()
+        elif results.run.scorer.metric != "r2":
+            yield Variance.EXPLAINED(share=share)
 
 
 def _against_chance(run: Run, found: Findings, drifts: bool) -> Chance:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import auto
 
-from permimp.analysis.conclusions.findings import TOP, fired
+from permimp.analysis.conclusions.findings import SHOWN, TOP, fired
 from permimp.results import Results
 from permimp.statements import Findings, Statement, Topic
 
@@ -23,7 +23,10 @@ class Ranking(Topic):
     NONE_IMPORTANT = auto()
     LARGEST_ESTIMATE = auto()
     IMPORTANT = auto()
+    MORE_IMPORTANT = auto()
+    MORE_IMPORTANT_UNNAMED = auto()
     FIRST_AHEAD = auto()
+    ORDER_SETTLED = auto()
     FIRST_RIVALLED = auto()
     # Without them.
     NONE_POSITIVE = auto()
@@ -31,10 +34,9 @@ class Ranking(Topic):
     POSITIVE_IN_EVERY_FOLD = auto()
     NONE_POSITIVE_IN_EVERY_FOLD = auto()
     DESCRIPTIVE = auto()
-    # Groups.
-    GROUP = auto()
-    GROUP_ONLY_TOGETHER = auto()
-    GROUP_ABOVE_ALL = auto()
+    # Clusters that add to what single features show.
+    CLUSTER_ONLY_TOGETHER = auto()
+    CLUSTER_ABOVE_ALL = auto()
 
 
 class Proviso(Topic):
@@ -53,15 +55,12 @@ class Caveat(Topic):
     IDENTIFIER = auto()
     RELATED_ROWS = auto()
     NOT_CONVERGED = auto()
-    NOT_CAUSAL = auto()
 
 
 class Pairs(Topic):
     """What the comparisons over the folds leave open."""
 
-    ALL_APART = auto()
-    NONE_APART = auto()
-    SOME_NOT_APART = auto()
+    NOT_APART = auto()
     INSUFFICIENT = auto()
     UNSTEADY = auto()
 
@@ -78,8 +77,8 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         return
     yield from _provisos(results)
     yield from _tested(found) if found.basis == "intervals" else _described(found)
-    yield from _groups(found)
-    yield from _caveats(results, found)
+    yield from _clusters(found)
+    yield from _caveats(results)
     if found.basis == "intervals" and len(found.ranking) > 1:
         yield from _pairs(found)
 
@@ -128,16 +127,25 @@ def _tested(found: Findings) -> Iterator[Statement]:
         if largest.mean > 0:
             yield Ranking.LARGEST_ESTIMATE(feature=largest)
     else:
-        yield Ranking.IMPORTANT(
-            leaders=leaders,
-            others=found.supported[len(leaders) :],
-            is_all=len(found.supported) == len(found.ranking),
-            is_tied=_is_first_tied(found),
-        )
-        if leaders[0].stability and leaders[0].stability.worst_rank == 1:
-            yield Ranking.FIRST_AHEAD(feature=leaders[0], beside_groups=any(_groups(found)))
+        is_all = len(found.supported) == len(found.ranking)
+        yield Ranking.IMPORTANT(leaders=leaders, is_all=is_all, is_tied=_is_first_tied(found))
+        yield from _beyond_the_leaders(found, is_all)
+        if found.order.settled[1:]:
+            yield Ranking.ORDER_SETTLED(count=len(found.order.settled))
+        elif found.order.settled:
+            yield Ranking.FIRST_AHEAD(feature=leaders[0], beside_groups=bool(found.groups))
         elif found.order.rivals:
             yield Ranking.FIRST_RIVALLED(feature=leaders[0], rivals=found.order.rivals)
+
+
+def _beyond_the_leaders(found: Findings, is_all: bool) -> Iterator[Statement]:
+    """A feature is named only if the reader finds it in the table and in the figure."""
+    others = found.supported[len(found.leaders) :]
+    if others and not is_all:
+        if set(others) <= set(found.ranking[:SHOWN]):
+            yield Ranking.MORE_IMPORTANT(features=others)
+        else:
+            yield Ranking.MORE_IMPORTANT_UNNAMED(count=len(others))
 
 
 def _described(found: Findings) -> Iterator[Statement]:
@@ -153,20 +161,17 @@ def _described(found: Findings) -> Iterator[Statement]:
     yield Ranking.DESCRIPTIVE()
 
 
-def _groups(found: Findings) -> list[Statement]:
-    """The user's own groups, and the clusters that add to what single features show."""
+def _clusters(found: Findings) -> list[Statement]:
     said = []
-    for group in (group for group in found.groups if group.matters):
+    for group in (group for group in found.groups if group.cluster and group.matters):
         if group.only_together:
-            said.append(Ranking.GROUP_ONLY_TOGETHER(group=group))
+            said.append(Ranking.CLUSTER_ONLY_TOGETHER(group=group))
         elif group.standing.mean > found.ranking[0].mean:
-            said.append(Ranking.GROUP_ABOVE_ALL(group=group))
-        elif not group.cluster:
-            said.append(Ranking.GROUP(group=group))
+            said.append(Ranking.CLUSTER_ABOVE_ALL(group=group))
     return said[:TOP]
 
 
-def _caveats(results: Results, found: Findings) -> Iterator[Statement]:
+def _caveats(results: Results) -> Iterator[Statement]:
     for check in fired(results, "identifier", "kept"):
         yield Caveat.IDENTIFIER(columns=check.columns)
     # Only workbooks of format version 1 have these: such rows are now asked about.
@@ -174,19 +179,18 @@ def _caveats(results: Results, found: Findings) -> Iterator[Statement]:
         yield Caveat.RELATED_ROWS()
     if results.fired("not_converged"):
         yield Caveat.NOT_CONVERGED()
-    if found.leaders:
-        yield Caveat.NOT_CAUSAL()
 
 
 def _pairs(found: Findings) -> Iterator[Statement]:
-    count, sets = len(found.order.compared), found.order.indistinguishable_sets
-    scope = {"count": count, "is_all": count == len(found.ranking)}
-    if not sets:
-        yield Pairs.ALL_APART(**scope)
-    elif len(sets[0]) == count:
-        yield Pairs.NONE_APART(features=sets[0], **scope)
-    else:
-        yield Pairs.SOME_NOT_APART(sets=sets, **scope)
+    # The conclusion has already named the rivals of the first leader.
+    told = {found.leaders[0].name, *found.order.rivals[:TOP]} if found.order.rivals else set()
+    sets = [
+        it
+        for it in found.order.indistinguishable_sets
+        if not (len(it) == 2 and it[0] == found.leaders[0].name and told.issuperset(it))
+    ]
+    if sets:
+        yield Pairs.NOT_APART(sets=sets)
     rest = [it for it in found.ranking if not it.supported]
     if rest and found.supported:
         yield Pairs.INSUFFICIENT(features=rest)

@@ -42,7 +42,9 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         yield Contrast.EXAMPLE(feature=first.feature, shuffled=shuffled)
         if shuffled < 0:
             yield Contrast.BELOW_ZERO()
-    if found.basis != "split" and found.leaders and len(found.ranking) > 1:
+    # A test set of the user's own is no part of the folds' rows, and has statements of its own.
+    is_comparable = found.basis != "split" and results.run.split_by != "given"
+    if is_comparable and found.leaders and len(found.ranking) > 1:
         yield _agreement(found)
 
 

@@ -1,24 +1,31 @@
-"""The two charts of permutation importance: the hold-out split's bars, and the folds' dots."""
+"""The charts of permutation importance: the hold-out split's bars, the folds' dots, and groups."""
 
 from collections.abc import Sequence
 
 from permimp.charts import Axis, Bars, Chart, Dots, Panel, Reference
 from permimp.inference.thresholds import ALPHA
 from permimp.messages import Message
-from permimp.results import Group, Results, Run
+from permimp.results import Group, Importance, Results, Run, Stability
 
 MOST_FEATURES = 20
 MOST_GROUPS = 5
 
 
 def importance_charts(results: Results) -> dict[str, Chart]:
-    """By name: "bars", and "intervals" where there are folds."""
-    return {"bars": _bars(results)} | ({"intervals": _dots(results)} if results.stability else {})
+    """By name: "bars", "intervals" where there are folds, and one for the user's groups."""
+    charts = {"bars": _bars(results)} | ({"intervals": _dots(results)} if results.stability else {})
+    if groups := [it for it in _best_first(results.groups) if it.origin == "user"]:
+        charts["group_importance"] = _groups(results, groups[:MOST_FEATURES])
+    return charts
 
 
 def leading_groups(results: Results) -> list[Group]:
-    """The groups that are shown with the features, best first."""
-    return sorted(results.groups, key=lambda it: -(it.stability or it).mean)[:MOST_GROUPS]
+    """The groups that are listed with the features, best first."""
+    return _best_first(results.groups)[:MOST_GROUPS]
+
+
+def _best_first(groups: Sequence[Group]) -> list[Group]:
+    return sorted(groups, key=lambda it: -(it.stability or it).mean)
 
 
 def importance_title(run: Run) -> Message:
@@ -35,35 +42,46 @@ def importance_axis(results: Results) -> Axis:
 
 def _bars(results: Results) -> Chart:
     rows = results.importance[:MOST_FEATURES]
-    bars = Bars(
+    return _chart(results, _with_sd(rows), [_label(results, row.feature) for row in rows])
+
+
+def _dots(results: Results) -> Chart:
+    features = results.stability[:MOST_FEATURES]
+    clusters = [it for it in _best_first(results.groups) if it.origin != "user"][:MOST_GROUPS]
+    rows = [*features, *(group.stability for group in clusters if group.stability)]
+    labels = [_label(results, row.name) for row in features]
+    labels += [_cluster_label(results, group) for group in clusters]
+    return _chart(results, _with_intervals(rows), labels, len(clusters))
+
+
+def _groups(results: Results, groups: Sequence[Group]) -> Chart:
+    over_folds = [group.stability for group in groups if group.stability]
+    marks = _with_intervals(over_folds) if over_folds else _with_sd(groups)
+    return _chart(results, marks, [group.name for group in groups])
+
+
+def _with_sd(rows: Sequence[Importance | Group]) -> Bars:
+    return Bars(
         [row.mean for row in rows],
         [row.mean - row.std for row in rows],
         [row.mean + row.std for row in rows],
     )
-    return _chart(results, bars, [_label(results, row.feature) for row in rows])
 
 
-def _dots(results: Results) -> Chart:
-    features, groups = results.stability[:MOST_FEATURES], leading_groups(results)
-    rows = [*features, *(group.stability for group in groups if group.stability)]
-    labels = [_label(results, row.name) for row in features]
-    labels += [_group_label(results, group) for group in groups]
-    dots = Dots(
+def _with_intervals(rows: Sequence[Stability]) -> Dots:
+    return Dots(
         [row.mean for row in rows],
         [row.low for row in rows],
         [row.high for row in rows],
         [(row.adjusted_p or 0) < ALPHA for row in rows],
     )
-    return _chart(results, dots, labels, len(groups))
 
 
 def _label(results: Results, feature: str) -> str:
     return results.column(feature).display_name or feature
 
 
-def _group_label(results: Results, group: Group) -> str:
-    if group.origin == "user":
-        return group.name
+def _cluster_label(results: Results, group: Group) -> str:
     return f"{group.name}: {' + '.join(_label(results, member) for member in group.members)}"
 
 

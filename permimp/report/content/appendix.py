@@ -5,10 +5,11 @@ from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
+from permimp.report.content.cells import Cells
 from permimp.report.content.numbers import Scale, decimals_for, decimals_in
-from permimp.report.content.tables import Cells
 from permimp.report.content.wording import NOTHING, Wording
 from permimp.report.document.blocks import printable
 from permimp.results import Results, Rows
@@ -35,15 +36,40 @@ def appendix_tables(results: Results, files: Mapping[str, str], words: Wording) 
         for column in results.columns
         if column.role == "subject" or column.reason not in (None, "target_copy", "target_sum")
     } - {target, *results.run.features}
-    header = results.predictions.header
-    chances = [name for name in header if name.startswith("probability ")]
-    headers = {name: words.say(f"column.{name}") for name in header if name not in chances}
-    names = {name: words.display(name) for name in results.processed.header}
-    return tables | {
-        "raw": _preview(results.raw, {}, target, private, words),
-        "processed": _preview(results.processed, names, target, (), words),
-        "predictions": _preview(results.predictions, headers, "", chances, words),
-    }
+    tables["raw"] = _preview(results.raw, {}, target, private, words)
+    if not _repeats(results.processed, results.raw, words):
+        names = {name: words.heading(name) for name in results.processed.header}
+        tables["processed"] = _preview(results.processed, names, target, (), words)
+    return tables | {"predictions": _predictions(results, words)}
+
+
+def _repeats(processed: Rows, raw: Rows, words: Wording) -> bool:
+    """Whether the first rows of the processed data are those of the raw data."""
+
+    def first_rows(rows: Rows) -> set[tuple[str, ...]]:
+        return {
+            (name, *map(words.value, column[:_ROWS].tolist()))
+            for name, column in zip(rows.header, rows.columns, strict=True)
+        }
+
+    return first_rows(processed) <= first_rows(raw)
+
+
+def _predictions(results: Results, words: Wording) -> Cells:
+    rows, target = results.predictions, results.column(results.run.target)
+    headers, columns = {}, []
+    for name, column in zip(rows.header, rows.columns, strict=True):
+        key, _, label = name.partition(" ")
+        if key == "probability":
+            column = column[:_ROWS].astype(float).round(3)
+        headers[name] = words.say(f"column.{key}", label=target.level_name(label))
+        if target.level_names and key in ("y_true", "y_pred"):
+            column = np.array([words.level(it, target) for it in column[:_ROWS].tolist()], object)
+        columns.append(column)
+    # Some classes' probabilities without the others would mislead.
+    chances = [name for name in rows.header if name.startswith("probability ")]
+    hidden = chances if len(rows.header) > _COLUMNS else ()
+    return _preview(Rows(rows.header, tuple(columns)), headers, "", hidden, words)
 
 
 def _parameters(results: Results, words: Wording) -> Cells:
@@ -58,7 +84,7 @@ def _parameters(results: Results, words: Wording) -> Cells:
         "scoring": run.scoring,
         "baseline_score": words.score(run.baseline_score),
         "chance_score": words.score(run.chance_score),
-        "test_size": options.test_size,
+        "test_size": None if run.split_by == "given" else options.test_size,
         "subject": run.subject,
         "time": options.time,
         "independent": options.independent or None,

@@ -6,7 +6,7 @@ from typing import get_args
 
 from permimp.models import FAMILIES
 from permimp.options import Scalar
-from permimp.results import ColumnSummary, Reason, Results
+from permimp.results import ColumnSummary, Group, Reason, Results
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,15 @@ class Design:
     dropped_for: tuple[ColumnSummary, ...]
     imputed: tuple[ColumnSummary, ...]
     imputed_cells: int
+    # Of the rows that blanks cost, those of an own test set.
+    dropped_from_test: int
     # The used columns whose empty cells were read as "zeros", or were "carried_down".
     filled: Mapping[str, tuple[str, ...]]
+    # The user's own groups, and those that were found.
+    groups: tuple[Group, ...]
+    clusters: tuple[Group, ...]
+    # Whether the user's groups hold most features, as a survey's scales do, and so come first.
+    is_about_groups: bool
     hyperparameters: Mapping[str, Scalar]
     # Those that followed the target's standard deviation.
     scaled_hyperparameters: tuple[str, ...]
@@ -45,6 +52,7 @@ def describe(results: Results) -> Design:
     scalable = family.scaled_params if run.task == "regression" else ()
     scaled = [name for name in scalable if name not in options.param]
     told = (*family.stated_params(run.task), *scaled, *sorted(options.param))
+    groups = tuple(it for it in results.groups if it.origin == "user")
     return Design(
         target=results.column(run.target),
         columns=columns,
@@ -59,7 +67,13 @@ def describe(results: Results) -> Design:
         dropped_for=tuple(c for c in columns if c.blanks and c.role not in spared),
         imputed=tuple(imputed),
         imputed_cells=sum(run.n_rows - (column.count or 0) for column in imputed),
+        dropped_from_test=sum(
+            it.facts["count"] for it in run.notes if it.code == "cohorts.note.dropped"
+        ),
         filled=_filled(results),
+        groups=groups,
+        clusters=tuple(it for it in results.groups if it.origin != "user"),
+        is_about_groups=2 * len({name for it in groups for name in it.members}) > len(features),
         hyperparameters={
             name: run.hyperparameters[name] for name in told if name in run.hyperparameters
         },

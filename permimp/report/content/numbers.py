@@ -1,7 +1,7 @@
 """Numbers as a thesis prints them: as many decimals as their size calls for, and a true minus."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from permimp.messages import Language
@@ -46,6 +46,16 @@ class Scale:
             return cls(min(max(decimals + power, 2), 4), power=power)
         # Years and other four-digit values read better without a separator.
         return cls(max(decimals, 0), CONVENTIONS[lang].thousands if power > 3 else "")
+
+    def off_zero(self, value: float) -> str:
+        """With more decimals, if it would otherwise print as zero.
+
+        >>> Scale(3).off_zero(0.0004), Scale(3).off_zero(0.0123)
+        ('0.0004', '0.012')
+        """
+        if abs(value) >= 0.5 * 10.0 ** (self.power - self.decimals):
+            return self(value)
+        return replace(self, decimals=decimals_for(value, 1) + self.power)(value)
 
     def __call__(self, value: float) -> str:
         scaled = settled(value).scaleb(-self.power)

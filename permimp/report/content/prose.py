@@ -7,6 +7,7 @@ from permimp.inference import thresholds
 from permimp.inference.thresholds import ALPHA
 from permimp.options import OPTIONS
 from permimp.report.content.design import describe
+from permimp.report.content.filters import Filters
 from permimp.report.content.sayings import Sayings
 from permimp.report.content.terms import model_terms, scorer_terms
 from permimp.report.content.wording import Wording
@@ -24,7 +25,7 @@ class Prose:
 
     def render(self, name: str, **context: Any) -> Element:
         results, options = self.results, self.results.options
-        templates = Templates(options.templates, self.words.filters(), prose=True)
+        templates = Templates(options.templates, Filters(self.words).all(), prose=True)
         path = f"{options.lang}/{name}.j2"
         methods = [method.name for method in methods_of(results)]
         sayings = Sayings(templates, options.lang, state(results, self.found), methods)
@@ -47,7 +48,9 @@ class Prose:
             stated=sayings.stated,
             slot=sayings.slot,
             found=self.found,
+            noun=self.words.noun,
             unit=self.words.unit,
+            units=self.words.with_unit("", self.words.unit),
             alpha=ALPHA,
             cluster_rho=1 - thresholds.CLUSTER_DISTANCE,
             **context,

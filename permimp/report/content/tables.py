@@ -1,41 +1,20 @@
-"""The cells of the tables in the report's body. Captions and notes are in the templates."""
+"""The tables of the results."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from permimp.messages import say
+from permimp.report.content.cells import Cells
+from permimp.report.content.descriptives import Descriptives
 from permimp.report.content.design import Design
-from permimp.report.content.numbers import percent
 from permimp.report.content.wording import NOTHING, Wording
-from permimp.report.document.blocks import printable
-from permimp.results import ColumnSummary, Importance, Results
+from permimp.results import Group, Importance, Results
 from permimp.statements import Findings, Standing
 
 # Beyond so many features, the body shows as many as the figures do, and the appendix has all.
 _MOST_ROWS = 40
 _TOP_ROWS = 20
 _CONTRAST_ROWS = 10
-_MOST_LEVELS = 12
-_MOST_CLASSES = 30
 _MOST_MEMBERS = 12
-
-
-@dataclass(frozen=True)
-class Cells:
-    # With tags, as in the templates.
-    headers: tuple[str, ...]
-    numeric: tuple[bool, ...]
-    rows: tuple[tuple[str, ...], ...]
-
-    @classmethod
-    def of(cls, words: Wording, columns: str, rows: Iterable[Sequence[str]]) -> "Cells":
-        """`columns` are keys of the catalogue; # marks those that hold numbers."""
-        keys = columns.split()
-        return cls(
-            tuple(words.say(f"column.{key.lstrip('#')}") for key in keys),
-            tuple(key.startswith("#") for key in keys),
-            tuple(tuple(map(printable, row)) for row in rows),
-        )
 
 
 class BodyTables:
@@ -48,61 +27,19 @@ class BodyTables:
         results, ranking = self._results, self._found.ranking
         shown = {row.name for row in ranking[: self._shown]}
         cut = len(ranking) > self._shown
-        described = [self._design.target]
-        described += [c for c in results.columns if c.role == "feature" and c.name in shown]
-        tables = {
-            "numeric": self._numeric([column for column in described if column.type == "number"]),
-            "levels": self._levels([column for column in described if column.type != "number"]),
+        features = [it for it in results.columns if it.role == "feature" and it.name in shown]
+        tables = Descriptives(results, features, self._words).tables() | {
             "metrics": self._metrics(),
             "importance": self._importance(results.importance[: self._shown]),
             "contrast": self._contrast(),
             "stability": self._stability(ranking[: self._shown]),
-            "groups": self._groups(),
+            "groups": self._groups(self._design.groups),
+            "clusters": self._groups(self._design.clusters),
             "models": self._models(),
             "all_importance": self._importance(results.importance if cut else ()),
             "all_stability": self._stability(ranking if cut else ()),
         }
         return {name: cells for name, cells in tables.items() if cells.rows}
-
-    def _numeric(self, columns: Sequence[ColumnSummary]) -> Cells:
-        rows = (
-            [
-                self._words.heading(column),
-                self._words.count(column.count or 0),
-                *self._spread(column),
-            ]
-            for column in columns
-        )
-        order = "#median" if self._results.options.omit_data else "#minimum #median #maximum"
-        return Cells.of(self._words, f"variable #n #m #sd {order}", rows)
-
-    def _spread(self, column: ColumnSummary) -> list[str]:
-        values = [column.mean, column.std, column.minimum, column.median, column.maximum]
-        if self._results.options.omit_data:
-            values = [column.mean, column.std, column.median]
-        return [NOTHING if it is None else self._words.scale_of(column)(it) for it in values]
-
-    def _levels(self, columns: Sequence[ColumnSummary]) -> Cells:
-        rows = []
-        for column in columns:
-            name, total = self._words.heading(column), column.count or 0
-            for label, count in self._level_counts(column):
-                rows.append([name, label, self._words.count(count), percent(count, total)])
-                name = ""
-        return Cells.of(self._words, "variable level #n #percent", rows)
-
-    def _level_counts(self, column: ColumnSummary) -> Iterator[tuple[str, int]]:
-        most = _MOST_CLASSES if column.role == "target" else _MOST_LEVELS
-        levels = [(self._words.value(label), count) for label, count in column.levels]
-        if not levels:
-            yield self._words.say("withheld_levels", count=column.distinct), column.count or 0
-        if len(levels) <= most:
-            yield from levels
-            return
-        levels.sort(key=lambda level: -level[1])
-        rest = [count for _, count in levels[most - 1 :]]
-        yield from levels[: most - 1]
-        yield self._words.say("other_levels", count=len(rest)), sum(rest)
 
     def _metrics(self) -> Cells:
         words, unit, rows = self._words, self._design.target.unit, []
@@ -145,7 +82,7 @@ class BodyTables:
         words, row = self._words, standing.stability
         if row is None:
             return []
-        bounds = f"[{words.importance(row.low)}, {words.importance(row.high)}]"
+        bounds = "[{}, {}]".format(*words.bounds(row, "importance"))
         p_values = (words.p(p) for p in (row.p, row.adjusted_p) if p is not None)
         return [words.importance(row.mean), bounds, *p_values]
 
@@ -171,10 +108,10 @@ class BodyTables:
             return shown or NOTHING
         return say("common.long_list", self._words.lang, shown=shown, count=len(features))
 
-    def _groups(self) -> Cells:
+    def _groups(self, groups: Sequence[Group]) -> Cells:
         words, rows = self._words, []
-        on_split = {group.name: group for group in self._results.groups}
-        for joint in self._found.groups[:_MOST_ROWS]:
+        on_split = {group.name: group for group in groups}
+        for joint in [it for it in self._found.groups if it.standing.name in on_split][:_MOST_ROWS]:
             group, over_folds = on_split[joint.standing.name], self._over_folds(joint.standing)
             # The unadjusted p makes room for the members.
             numbers = [*over_folds[:2], *over_folds[3:]] or [words.importance(group.std)]

@@ -1,5 +1,6 @@
 """The run's scorer and model as templates see them: their declarations, and their words."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -7,6 +8,9 @@ from markupsafe import Markup
 
 from permimp.messages.catalogue import entry
 from permimp.results import Results
+
+# Capitals are read as letters: an XGBoost model.
+_VOWEL_SOUND = re.compile("[aeio]|[AEFHILMNORSX][A-Z]")
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class ModelTerms:
     """See `messages/*/models.toml`."""
 
     in_text: Markup
+    article: str
+    library: str
     # A <cite> tag, and the <source> that it needs if the references lack it.
     citation: Markup
     source: Markup
@@ -40,7 +46,7 @@ class ModelTerms:
 def scorer_terms(results: Results) -> ScorerTerms:
     run = results.run
     scorer, words = run.scorer, entry(f"scorers.{run.scoring}", results.options.lang)
-    in_time = words.get("chance_in_time") if run.split_by == "time" else None
+    in_time = words.get("chance_in_time") if results.options.time else None
     classes = len(results.column(run.target).levels)
     if classes > 2:
         words = {key: words.get(f"{key}_of_many", text) for key, text in words.items()}
@@ -60,8 +66,11 @@ def scorer_terms(results: Results) -> ScorerTerms:
 
 def model_terms(results: Results) -> ModelTerms:
     words = entry(f"models.{results.options.model}", results.options.lang)
+    in_text = Markup(words["in_text"][results.run.task])
     return ModelTerms(
-        in_text=Markup(words["in_text"][results.run.task]),
+        in_text=in_text,
+        article="an" if _VOWEL_SOUND.match(in_text) else "a",
+        library=words.get("library", "scikit-learn"),
         citation=Markup(words.get("citation", "")),
         source=Markup(words.get("source", "")),
         glosses=words.get("gloss", {}),

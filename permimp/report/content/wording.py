@@ -1,30 +1,28 @@
 """One run's names and numbers as text, the same in the prose and in the tables."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, time
 from typing import Any
 
-from jinja2.runtime import LoopContext
-from markupsafe import Markup
-
 from permimp.inference.thresholds import ALPHA
-from permimp.messages import Message, say
+from permimp.messages import say
 from permimp.report.content import numbers
-from permimp.report.content.numbers import Scale, decimals_for
+from permimp.report.content.nouns import noun_for_cases
+from permimp.report.content.numbers import Scale, decimals_for, decimals_in
 from permimp.report.document.blocks import printable
-from permimp.results import ColumnSummary, Results
+from permimp.results import ColumnSummary, Label, Results
 from permimp.rounding import ROUNDING
 from permimp.statements import Findings
 
 NOTHING = "—"
 _SCORE_DECIMALS = 3
-_LONGEST_LIST = 8
 _NEGLIGIBLE = 1e-6
 
 
 class Wording:
     def __init__(self, results: Results, found: Findings) -> None:
         self.lang = results.options.lang
+        self.noun = noun_for_cases(results.options.cases, self.lang)
         run = results.run
         used = (column for column in results.columns if column.role != "ignore")
         self._columns = {column.name: column for column in (*results.columns, *used)}
@@ -38,6 +36,7 @@ class Wording:
         self.error = self._error_scale(error)
         self.share = Scale(_SCORE_DECIMALS)
         self.score = self._error_scale(error**power) if power else self.share
+        self._noise = ROUNDING * run.score_size
         self.importance = self._importance_scale(found, run.score_size)
 
     def _error_scale(self, error: float) -> Scale:
@@ -61,23 +60,45 @@ class Wording:
         summary = self._columns.get(column) if isinstance(column, str) else column
         return (summary.display_name or summary.name) if summary else str(column)
 
+    def column(self, name: str) -> ColumnSummary:
+        return self._columns[name]
+
     def heading(self, column: str | ColumnSummary) -> str:
         """Its name and its unit, for a table."""
         summary = self._columns.get(column) if isinstance(column, str) else column
-        name = self.display(column)
-        return (
-            self.say("with_unit", name=name, unit=summary.unit)
-            if summary and summary.unit
-            else name
-        )
+        return summary.heading(self.lang) if summary else str(column)
 
-    def scale_of(self, column: ColumnSummary) -> Scale:
-        """Each variable has its own decimals: enough for two digits of its SD."""
-        values = [column.mean, column.std, column.minimum, column.median, column.maximum]
-        largest = max(abs(value or 0) for value in values)
+    def level(self, label: Label, column: str | ColumnSummary) -> str:
+        summary = self._columns[column] if isinstance(column, str) else column
+        name = summary.level_name(label)
+        return printable(name) if summary.level_names else self.value(label)
+
+    def scale_of(self, column: ColumnSummary, values: Sequence[float | None] = ()) -> Scale:
+        """Each variable has its own decimals: enough for two digits of its SD.
+
+        If it is to print `values` only, it has no more than those need: a count is 34, not 34.00.
+        """
+        known = [column.mean, column.std, column.minimum, column.median, column.maximum]
+        largest = max(abs(value or 0) for value in known)
         decimals = decimals_for(column.std or largest or 1, 2)
         # Two decimals are customary, unless the SD runs into thousands.
-        return Scale.fitting(largest, max(decimals, 2) if decimals > -2 else decimals, self.lang)
+        decimals = max(decimals, 2) if decimals > -2 else decimals
+        if values:
+            decimals = min(decimals, decimals_in(it for it in values if it is not None))
+        return Scale.fitting(largest, decimals, self.lang)
+
+    def bounds(self, interval: Any, form: str = "importance") -> tuple[str, str]:
+        """Its `low` and `high`. One that excludes zero has the decimals to show that."""
+        scale: Scale = getattr(self, form)
+        low, high = scale(interval.low), scale(interval.high)
+        if interval.low > self._noise:
+            low = scale.off_zero(interval.low)
+        elif interval.high < -self._noise:
+            high = scale.off_zero(interval.high)
+        return low, high
+
+    def with_unit(self, number: str, unit: str) -> str:
+        return f"{number}{unit}" if unit in ("", "%", "‰", "°") else f"{number}\u00a0{unit}"
 
     def count(self, value: float) -> str:
         return numbers.count(value, self.lang)
@@ -100,94 +121,6 @@ class Wording:
             return str(value.date() if value.time() == time() else value.replace(microsecond=0))
         return printable(str(value))
 
-    def filters(self) -> dict[str, Callable[..., Any]]:
-        """What templates may use. docs/report.md lists them."""
-        return {
-            "text": lambda value: _verbatim(self.value(value)),
-            "quoted": lambda value: self._marked("quoted", self.value(value)),
-            "name": self._name,
-            "names": self._names,
-            "series": lambda items: self._series(list(items), self.say("list.comma")),
-            "joint": self._joint,
-            "label": lambda column: _verbatim(self.display(column)),
-            "heading": lambda column: _verbatim(self.heading(column)),
-            "level": lambda label, column: _verbatim(self.value(label)),
-            "of": self._of,
-            "cases": self._cases,
-            "spelled": self._spelled,
-            "percent": numbers.percent,
-            "whole": _or_dash(self.count),
-            "score": _or_dash(self.score),
-            "error": _or_dash(self.error),
-            "share": _or_dash(self.share),
-            "importance": _or_dash(self.importance),
-            "bounded": _or_dash(self.bounded),
-            "fixed": _or_dash(lambda value, decimals: Scale(decimals)(value)),
-            "p_cell": _or_dash(self.p),
-            "p": lambda p: text if "<" in (text := self.p(p)) else f"=\u00a0{text}",
-            "setting": lambda value: _verbatim(self.setting(value)),
-            "words": self._words,
-        }
-
     def setting(self, value: Any) -> str:
         """Python's spelling, since scikit-learn tells max_features=1.0 from max_features=1."""
         return str(float(f"{numbers.settled(value):.6g}") if isinstance(value, float) else value)
-
-    def _of(self, value: float, name: str, unit: bool = True) -> Markup:
-        """A value of a column, with the column's decimals and unit."""
-        column = self._columns[name]
-        number = self.scale_of(column)(value)
-        return _verbatim(f"{number}\u00a0{column.unit}" if unit and column.unit else number)
-
-    def _cases(self, count: int) -> str:
-        return self.say("one_case" if count == 1 else "cases", count=self._spelled(count))
-
-    def _words(self, message: Message | str) -> Markup:
-        return _verbatim(
-            (Message(message) if isinstance(message, str) else message).words(self.lang)
-        )
-
-    def _marked(self, key: str, text: str) -> Markup:
-        return Markup(self.say(key, text="{}")).format(_verbatim(text))
-
-    def _name(self, item: Any) -> Markup:
-        column = item if isinstance(item, str | ColumnSummary) else item.name
-        return self._marked("name", self.display(column))
-
-    def _names(self, items: Iterable[Any], most: int = _LONGEST_LIST) -> Markup:
-        names, comma = [self._name(item) for item in items], self.say("list.between_names")
-        if len(names) <= most + 1:
-            return self._series(names, comma)
-        others = self._spelled(len(names) - most)
-        pattern = self.say("list.cut", shown="{}", others=others, total=len(names))
-        return Markup(pattern).format(Markup(comma).join(names[:most]))
-
-    def _series(self, items: Sequence[Any], comma: str) -> Markup:
-        if len(items) < 2:
-            return Markup().join(items)
-        return Markup(self._conjunction(len(items))).join(
-            [Markup(comma).join(items[:-1]), items[-1]]
-        )
-
-    def _joint(self, loop: LoopContext) -> str:
-        """What follows an item of a list that a template writes in a loop."""
-        if loop.last:
-            return ""
-        return self._conjunction(loop.length) if loop.revindex == 2 else self.say("list.comma")
-
-    def _conjunction(self, length: int) -> str:
-        return self.say("list.pair" if length == 2 else "list.last")
-
-    def _spelled(self, value: int, one: str = "", many: str = "") -> str:
-        """APA spells out counts below ten: "one row", "three classes", "12 features"."""
-        words = self.say("small_numbers").split()
-        number = words[value] if value < len(words) else self.count(value)
-        return f"{number} {one if value == 1 else many or one + 's'}" if one else number
-
-
-def _verbatim(text: str) -> Markup:
-    return Markup("<verbatim>{}</verbatim>").format(text)
-
-
-def _or_dash(form: Callable[..., str]) -> Callable[..., str]:
-    return lambda value, *more: NOTHING if value is None else form(value, *more)

@@ -7,7 +7,7 @@ from typing import cast, get_args
 
 from permimp.messages import Language, say
 from permimp.output.charts.picture import Picture
-from permimp.report.content.tables import Cells
+from permimp.report.content.cells import Cells
 from permimp.report.document.blocks import (
     Block,
     Document,
