@@ -1,11 +1,14 @@
 """What a run found, in a few plain sentences. It words what `analysis.conclusions` decides."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 from permimp.messages import Message
 from permimp.results import Results
 from permimp.statements import Findings, Standing
+
+_MOST_GROUPS = 3
 
 
 def verdict(results: Results, found: Findings) -> Message:
@@ -26,19 +29,25 @@ def qualifications(results: Results, found: Findings) -> Iterator[Message]:
             first = display_name(results, found.supported[0].name)
             names = [display_name(results, name) for name in rivals]
             yield _message("rivals", first=first, names=names)
-        for group in found.groups:
-            if group.only_together:
-                names = [display_name(results, name) for name in group.members]
-                yield _message("only_together", names=names)
+        for group in [it for it in found.groups if it.only_together][:_MOST_GROUPS]:
+            names = [display_name(results, name) for name in group.members]
+            yield _message("only_together", names=names)
         if found.skill.modest:
             yield _message("modest")
     run = results.run
     scorer = Message(f"scorers.{run.scoring}.name")
-    if run.cv_score:
-        spread = _message(f"spread.{found.basis}")
-        facts = vars(run.cv_score) | {"chance": run.cv_chance, "spread": spread}
-        yield _message("cv_score", scorer=scorer, **facts)
-    yield _message("test_score", scorer=scorer, score=run.baseline_score, chance=run.chance_score)
+    # Three digits of the larger of the score and its chance level, and as many decimals for all.
+    power = math.floor(math.log10(run.score_size or 1))
+    form = f"z,.{max(2 - power, 3 * (power <= 0))}f" if -5 < power < 9 else ".3g"
+
+    def shown(**scores: Any) -> dict[str, str]:
+        return {name: format(score, form).replace("-", "−") for name, score in scores.items()}
+
+    if folds := run.cv_score:
+        facts = shown(mean=folds.mean, low=folds.low, high=folds.high, chance=run.cv_chance)
+        yield _message("cv_score", scorer=scorer, spread=_message(f"spread.{found.basis}"), **facts)
+    facts = shown(score=run.baseline_score, chance=run.chance_score)
+    yield _message("test_score", scorer=scorer, **facts)
 
 
 def reading(row: Standing, found: Findings) -> Message | None:

@@ -77,7 +77,7 @@ def test_values_stand_beside_the_bars_in_the_reports_typefaces(require):
     require(choose_fonts(["体重"]).can_draw("体重"), "A Chinese font")
     results, figures = drawn(make_frame(), lang="zh")
     for row in results.importance[:2]:
-        assert f"<!-- {row.mean:.2f} -->" in figures["bars"].svg.decode()
+        assert f"<!-- {row.mean:.3f} -->" in figures["bars"].svg.decode()
     assert all(re.search("Times|Serif|STIX|Song|Sun", it) for it in choose_fonts(["a体"]).families)
 
 

@@ -1,6 +1,6 @@
 """The rows of this method's sheets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from permimp.messages import Message
@@ -13,7 +13,7 @@ Curve = Literal["roc", "precision_recall", "calibration", "decision", "predictio
 class Performance:
     """One metric. Folds in time order give their range in place of an interval."""
 
-    metric: str
+    metric: str = field(metadata={"words": "performance.metric.{}"})
     training: float | None
     test: float | None
     test_low: float | None
@@ -38,7 +38,7 @@ class Confusion:
 class Point:
     """A point of a figure. docs/evaluation.md says what x and y are on each curve."""
 
-    curve: Curve
+    curve: Curve = field(metadata={"words": "performance.curve.{}"})
     # The class that is set against all others.
     label: Label | None
     x: float

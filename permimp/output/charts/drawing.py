@@ -14,8 +14,6 @@ from permimp.output.charts.page import Box, Page, own_settings
 from permimp.output.charts.picture import Picture
 
 _INSET = 0.08
-# The share of a plot's width and height that a legend in its corner may cover.
-_CORNER_WIDTH, _CORNER_HEIGHT = 0.9, 0.36
 
 
 def draw(
@@ -99,11 +97,16 @@ def _shared_legend(frames: Sequence[Frame], lettering: Lettering, width: float) 
 def _own_legend(frame: Frame, plot: Box) -> tuple[Legend, float, float] | None:
     """The panel's legend, with its left and its top."""
     place = frame.panel.legend
-    narrow = legend_of(frame.panel, frame.lettering, plot.width * _CORNER_WIDTH, 1)
-    if narrow and place != "below" and narrow.height <= plot.height * _CORNER_HEIGHT:
-        left = plot.left + _INSET if "left" in place else plot.right - narrow.width
-        top = plot.top if "upper" in place else plot.bottom - narrow.height - _INSET
-        return narrow, left, top
+    listed = legend_of(frame.panel, frame.lettering, frame.width, 1)
+    # Curves keep to one side of the diagonal, so a legend has to fit on the other.
+    if (
+        listed
+        and place != "below"
+        and listed.width / plot.width + listed.height / plot.height < 0.9
+    ):
+        left = plot.left + _INSET if "left" in place else plot.right - listed.width
+        top = plot.top if "upper" in place else plot.bottom - listed.height - _INSET
+        return listed, left, top
     wide = legend_of(frame.panel, frame.lettering, frame.width - 2 * _INSET, 6)
     if not wide:
         return None

@@ -17,7 +17,7 @@ _EDGE, _ROW_PADDING, _SERIES_HEIGHT = 0.1, 0.09, 0.125
 # A category has three lines, or two where the figure would outgrow a page.
 _MOST_TALL_LABELS = 14
 # The share of a panel's width that the names of its rows may take.
-_LABEL_SHARE = 0.39
+_LABEL_SHARE, _SHORTEST_ROOM = 0.39, 0.7
 _TALLEST_PLOT, _LARGEST_CELL, _SCALE_WIDTH = 3.0, 0.8, 0.1
 _SLANT = np.sqrt(0.5)
 
@@ -29,6 +29,10 @@ class Frame:
         self.panel, self.number, self.lettering, self.width = panel, number, lettering, width
         self.size = style.FONT if width > 4 else style.SMALL_FONT
         self.heatmap = scales.heatmap_of(panel)
+        if self.heatmap:
+            # Slanted names must not touch. The cells take over half of the width.
+            fitting = 0.4 * width * 72 / len(panel.x.categories)
+            self.size = min(self.size, max(fitting, style.SMALLEST_FONT))
         self.x_span, self.y_span = scales.spans(panel)
         self.y_ticks, self.y_labels = self._y_ticks()
         # Only a rough room is known yet; titles hardly ever need it all.
@@ -146,7 +150,7 @@ class Frame:
         count = len(axis.categories)
         lines, room = 3 if count <= _MOST_TALL_LABELS else 2, self.width * _LABEL_SHARE
         if self.heatmap:
-            lines, room = 2 if count <= 6 else 1, room * 0.7
+            lines, room = 2 if count <= 6 else 1, max(room * 0.7, _SHORTEST_ROOM)
         names = self.lettering.names(axis.categories)
         return range(count), [self.lettering.wrapped(it, room, self.size, lines) for it in names]
 
@@ -169,7 +173,7 @@ class Frame:
                 return range(len(names)), level, False
         # A slanted name reaches to the left, and must stay in the cell.
         reach = self.left + self.plot_width * self.x_span.share(range(len(names))) - _EDGE
-        rooms = np.minimum(reach / _SLANT, self.width * _LABEL_SHARE * 0.7).clip(0.6)
+        rooms = np.minimum(reach / _SLANT, self.width * _LABEL_SHARE * 0.7).clip(_SHORTEST_ROOM)
         slanted = [wrapped(it, room, self.size, 1) for it, room in zip(names, rooms, strict=True)]
         return range(len(names)), slanted, True
 

@@ -107,7 +107,7 @@ def value_labels(panel: Panel) -> dict[int, list[str]]:
     largest = np.nanmax(abs(values))
     power = int(np.floor(np.log10(largest or 1)))
     is_whole = not np.nansum(values % 1)
-    decimals = 0 if is_whole else max(1 - power, 3) if power < 0 else max(2 - power, 0)
+    decimals = 0 if is_whole else max(1 - power, 3) if power <= 0 else max(2 - power, 0)
     form = f"z.{decimals}f" if -6 < power < 7 else "z.2e"
     return {
         place: ["" if np.isnan(it) else format(it, form).replace("-", "−") for it in numbers]

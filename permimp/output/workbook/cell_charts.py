@@ -16,11 +16,12 @@ from permimp.charts import Band, Bars, Dots, Layer, Line, Numbers, Panel, Scatte
 from permimp.messages import Language, Message
 from permimp.output.charts.style import Ink, ink
 from permimp.results import Rows
+from permimp.text_width import display_width
 
 # Excel is slow to draw more, each time the sheet is shown.
 _MOST_POINTS = 5000
 # In pixels.
-_WIDTH, _HEIGHT, _ROW_HEIGHT = 512, 340, 24
+_WIDTH, _HEIGHT, _ROW_HEIGHT, _CHARACTER_WIDTH = 512, 340, 24, 7
 
 
 @dataclass(frozen=True)
@@ -119,12 +120,18 @@ def cell_chart(panel: Panel, sheet: SheetNumbers, lang: Language) -> CellChart |
         guides = [CellSeries("guide", first.x, first.x, first.number)]
         return replace(chart, series=guides * panel.has_diagonal + series)
     count = len(series[0].x.cells)
+    names = _CHARACTER_WIDTH * min(max(display_width(str(it)) for it in series[0].x.cells), 45)
     if panel.y.categories and all(it.kind == "bars" for it in series):
-        return replace(chart, kind="bars", height=90 + _ROW_HEIGHT * max(count * len(series), 4))
+        # Excel may wrap a name that takes a third of the chart.
+        rows = max(count * len(series), 4) * (1.5 if names > _WIDTH / 3 else 1)
+        width, height = max(_WIDTH, 2 * names + 120), round(90 + _ROW_HEIGHT * rows)
+        return replace(chart, kind="bars", width=width, height=height)
     # Excel joins the lowest and the highest of all series, so only one can have its interval.
     marked = [replace(it, kind="markers", whiskers=None) for it in series if it.kind != "bound"]
     bounds = [it for it in series if it.kind == "bound" and len(marked) == 1]
-    return replace(chart, kind="levels", series=bounds + marked, width=max(_WIDTH, 36 * count))
+    # Long names slant, and take room below and to the left.
+    width, height = max(_WIDTH, 36 * count + names), max(_HEIGHT, 260 + names)
+    return replace(chart, kind="levels", series=bounds + marked, width=width, height=height)
 
 
 def _series(layer: Layer, panel: Panel, sheet: SheetNumbers, lang: Language) -> list[CellSeries]:

@@ -1,4 +1,4 @@
-"""Words for what a sheet keeps as codes: a row's `description`, and the headings of Predictions."""
+"""Words for what a sheet keeps as codes: a column's use, and the headings of Predictions."""
 
 from permimp.messages import LANGUAGES, Language, Message, say
 from permimp.results import ColumnSummary, Rows
@@ -15,7 +15,10 @@ def column_description(column: ColumnSummary, lang: Language) -> str:
     if column.reason:
         reason = Message(f"data.reason.{column.reason}")
         return say("sheets.description.left_out", lang, kind=kind, reason=reason)
-    levels = [say("sheets.description.level", lang, label=it, rows=n) for it, n in column.levels]
+    levels = [
+        say("sheets.description.level", lang, label=column.level_name(label), rows=rows)
+        for label, rows in column.levels
+    ]
     code = "sheets.description.with_levels" if levels else "sheets.description.used"
     return say(code, lang, kind=kind, role=role, levels=levels)
 

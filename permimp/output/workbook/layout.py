@@ -8,6 +8,7 @@ from typing import Any, get_type_hints
 
 from permimp.messages import Language, say
 from permimp.methods import METHODS
+from permimp.output.workbook.cells import to_cell
 from permimp.results import Check, ColumnSummary, Group, Importance, ModelComparison, Stability
 
 BASE_SHEETS = (
@@ -25,6 +26,8 @@ SUMMARY = "Summary"
 ROW_SHEETS = {"RawData": "raw", "ProcessedData": "processed", "Predictions": "predictions"}
 # In the first cell of a row that holds the rest of texts too long for the cells above.
 CONTINUED = "↳ (continued)"
+# A last column that is written for people, and is no field of the record.
+MEANING = "meaning"
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Layout:
     area: str = "sheets"
     # Excel's number format, for the fields that name one in their `metadata`.
     number_formats: Mapping[str, str] = field(default_factory=dict)
+    # For a field of codes, the catalogue's code of their words, with {} for the field's value.
+    words: Mapping[str, str] = field(default_factory=dict)
     # Fields of codes or JSON, whose columns are folded away.
     hidden: tuple[str, ...] = ()
 
@@ -49,19 +54,28 @@ class Layout:
         >>> Layout.of("Importance", Importance).header("en")
         ['feature', 'mean', 'std', 'rank']
         """
-        formats = {
-            it.name: it.metadata["number_format"]
-            for it in dataclasses.fields(record)
-            if "number_format" in it.metadata
-        }
-        return cls(sheet, _fields(record), released, record, area, formats)
 
-    def described(self, *hidden: str) -> "Layout":
+        def declared(key: str) -> dict[str, str]:
+            return {
+                it.name: it.metadata[key] for it in dataclasses.fields(record) if key in it.metadata
+            }
+
+        plan = cls(sheet, _fields(record), released, record, area, declared("number_format"))
+        return plan.described(declared("words")) if declared("words") else plan
+
+    def described(self, words: Mapping[str, str], hidden: tuple[str, ...] = ()) -> "Layout":
         """With a last column that says in words what some codes mean."""
-        return replace(self, columns={**self.columns, "description": str}, hidden=hidden)
+        return replace(self, columns={**self.columns, MEANING: str}, words=words, hidden=hidden)
 
     def header(self, lang: Language) -> list[str]:
-        return [say(f"{self.area}.{self.sheet}.{name}", lang) for name in self.columns]
+        own = f"{self.area}.{self.sheet}"
+        return [say(f"{'sheets' if it == MEANING else own}.{it}", lang) for it in self.columns]
+
+    def cells(self, record: Mapping[str, Any], lang: Language) -> list[Any]:
+        """One row, from a record's fields."""
+        words = (say(code.format(record[name]), lang) for name, code in self.words.items())
+        values = {MEANING: say("common.separator", lang).join(words), **record}
+        return [to_cell(values[name], kind) for name, kind in self.columns.items()]
 
     @property
     def released_fields(self) -> list[str]:
@@ -87,12 +101,16 @@ IMPORTANCE = Layout.of("Importance", Importance, 4)
 METRICS = Layout("Metrics", {"key": str, "value": float}, 2)
 CHARTS = Layout("Charts", {"name": str, "path": str}, 2)
 STABILITY = Layout.of("Stability", Stability, 8)
-GROUPS = Layout("Groups", _GROUP_COLUMNS, 12, Group).described("origin")
+GROUPS = Layout("Groups", _GROUP_COLUMNS, 12, Group).described(
+    {"origin": "sheets.origin.{}"}, ("origin",)
+)
 CHECKS = Layout("Checks", _CHECK_COLUMNS, 4, Check, hidden=("code", "facts"))
-COLUMNS = Layout.of("Columns", ColumnSummary, 15).described("type", "role", "reason", "levels")
+COLUMNS = Layout.of("Columns", ColumnSummary, 15).described(
+    {}, ("type", "role", "reason", "levels")
+)
 # One column for each feature and each group follows.
 FOLDS = Layout("Folds", {"repetition": int, "fold": int, "score": float, "chance": float}, 4)
-MODELS = Layout.of("Models", ModelComparison, 5).described()
+MODELS = Layout.of("Models", ModelComparison, 5).described({"model": "models.{}.name"})
 
 
 def method_layouts() -> list[Layout]:

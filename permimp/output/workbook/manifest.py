@@ -11,7 +11,7 @@ from typing import Any
 
 from permimp.messages import Language, Message
 from permimp.output.workbook.cells import alternatives, from_cell, to_cell
-from permimp.output.workbook.layout import Layout
+from permimp.output.workbook.layout import MEANING, Layout
 
 # Before a sheet's name, in the key of its row on Parameters.
 MANIFEST_KEY = "sheet."
@@ -52,13 +52,13 @@ def in_words(plan: Layout, records: Sequence[Any], lang: Language) -> tuple[list
         messages[words := value.words(lang)] = value
         return words
 
-    rows: list[Row] = [{f: worded(getattr(it, f)) for f in plan.columns} for it in records]
+    fields = {name: kind for name, kind in plan.columns.items() if name != MEANING}
+    rows: list[Row] = [{f: worded(getattr(it, f)) for f in fields} for it in records]
     as_read = [
-        {f: from_cell(to_cell(row[f], kind), kind) for f, kind in plan.columns.items()}
-        for row in rows
+        {f: from_cell(to_cell(row[f], kind), kind) for f, kind in fields.items()} for row in rows
     ]
-    places = sorted(range(len(rows)), key=lambda at: _sort_key(as_read[at], list(plan.columns)))
-    return rows, Manifest(list(plan.columns), places, messages)
+    places = sorted(range(len(rows)), key=lambda at: _sort_key(as_read[at], list(fields)))
+    return rows, Manifest(list(fields), places, messages)
 
 
 def _sort_key(row: Row, fields: Sequence[str]) -> list[tuple[str, float]]:

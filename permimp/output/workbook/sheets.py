@@ -9,7 +9,7 @@ import numpy as np
 from permimp.messages import Language, say
 from permimp.output import names
 from permimp.output.workbook import layout
-from permimp.output.workbook.cells import to_cell, to_json
+from permimp.output.workbook.cells import to_json
 from permimp.output.workbook.descriptions import column_description, translated_predictions
 from permimp.output.workbook.layout import Layout
 from permimp.output.workbook.manifest import MANIFEST_KEY, in_words
@@ -90,7 +90,6 @@ def _further_sheets(results: Results) -> Iterator[Sheet]:
     lang = results.options.lang
     groups = (
         vars(group)
-        | {"description": say(f"sheets.origin.{group.origin}", lang)}
         | {
             column: getattr(group.stability, name, None)
             for column, name in layout.OVER_FOLDS.items()
@@ -102,10 +101,7 @@ def _further_sheets(results: Results) -> Iterator[Sheet]:
         | {"message": check.message.words(lang), "facts": {"kind": check.kind, **check.facts}}
         for check in results.checks
     )
-    columns = (vars(it) | {"description": column_description(it, lang)} for it in results.columns)
-    models = (
-        vars(it) | {"description": say(f"models.{it.model}.name", lang)} for it in results.models
-    )
+    columns = (vars(it) | {layout.MEANING: column_description(it, lang)} for it in results.columns)
     yield _records(layout.STABILITY, lang, map(vars, results.stability))
     yield _records(layout.GROUPS, lang, groups)
     yield _records(layout.CHECKS, lang, checks)
@@ -119,12 +115,11 @@ def _further_sheets(results: Results) -> Iterator[Sheet]:
         numbers = np.indices(folds.score.shape) + 1.0
         cells = np.dstack([*numbers, folds.score, folds.chance, folds.features, folds.groups])
         yield Sheet(layout.FOLDS.sheet, Rows(header, tuple(cells.reshape(-1, len(header)).T)))
-    yield _records(layout.MODELS, lang, models)
+    yield _records(layout.MODELS, lang, map(vars, results.models))
 
 
 def _records(plan: Layout, lang: Language, records: Iterable[Mapping[str, Any]]) -> Sheet:
-    rows = ([to_cell(record[f], kind) for f, kind in plan.columns.items()] for record in records)
-    return _sheet(plan, lang, rows)
+    return _sheet(plan, lang, (plan.cells(record, lang) for record in records))
 
 
 def _sheet(plan: Layout, lang: Language, rows: Iterable[Sequence[Any]]) -> Sheet:

@@ -75,7 +75,7 @@ def _opening(results: Results, found: Findings) -> Iterator[Line]:
     yield Line(verdict(results, found).words(lang), "verdict" if is_ranked else "warning")
     yield from (Line(message.words(lang)) for message in qualifications(results, found))
     if results.checks:
-        yield Line(say("summary.see_checks", lang, count=len(results.checks)))
+        yield Line(say("summary.see_checks", lang))
     yield Line(say("summary.heading.ranking", lang), "heading")
 
 

@@ -7,8 +7,9 @@ from typing import Any
 from permimp.output.workbook import styling
 from permimp.output.workbook.styling import NAVY, CellLook
 from permimp.output.workbook.summary import Line, Summary
+from permimp.text_width import display_width
 
-_NAME_WIDTH, _RANK_WIDTH, _NUMBER_WIDTH, _READING_WIDTH = 26, 6, 11, 20
+_NAME_WIDTHS, _RANK_WIDTH, _NUMBER_WIDTH, _READING_WIDTH = (16, 36), 6, 12, 22
 # The least width of all columns together, so that sentences have room.
 _TEXT_WIDTH = 84
 _HIDDEN = ("down", "up")
@@ -48,7 +49,9 @@ class Page:
 
 
 def page_of(summary: Summary, *, with_links: bool) -> Page:
-    own = {"name": _NAME_WIDTH, "rank": _RANK_WIDTH, "reading": _READING_WIDTH}
+    longest = max(map(display_width, summary.table.columns[0])) + 3
+    name_width = min(max(longest, _NAME_WIDTHS[0]), _NAME_WIDTHS[1])
+    own = {"name": name_width, "rank": _RANK_WIDTH, "reading": _READING_WIDTH}
     widths: list[float] = [own.get(it, _NUMBER_WIDTH) for it in summary.fields if it not in _HIDDEN]
     widths = [round(width * max(1, _TEXT_WIDTH / sum(widths))) for width in widths]
 
