@@ -14,6 +14,7 @@ import numpy as np
 from scipy.signal import lfilter
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from permimp.methods.performance.metrics import metrics_for
 from permimp.methods.performance.predictions import Predictions, called
@@ -21,6 +22,11 @@ from permimp.methods.performance.resampling import Units, periods
 from permimp.methods.performance.uncertainty import intervals_on_test
 
 POPULATION, TRAINING = 120_000, 600
+MODELS = {
+    "linear": (Ridge(), LogisticRegression()),
+    "forest": (RandomForestRegressor(random_state=0), RandomForestClassifier(random_state=0)),
+    "knn": (KNeighborsRegressor(), KNeighborsClassifier()),
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,7 @@ SETTINGS = {
     "classes": Setting(100, (0.5,)),
     "few classes": Setting(30, (0.5,)),
     "rare": Setting(100, (0.9,)),
+    "rare, 25 subjects": Setting(100, (0.9,), visits=4),
     "five classes": Setting(100, (0.2, 0.4, 0.6, 0.8)),
     "numbers, 20 subjects": Setting(100, visits=5),
     "numbers, 6 subjects": Setting(60, visits=10),
@@ -49,7 +56,7 @@ SETTINGS = {
 }
 
 
-def population(setting: Setting, forest: bool, rows: int = POPULATION) -> Predictions:
+def population(setting: Setting, model: str, rows: int = POPULATION) -> Predictions:
     generator = np.random.default_rng(0)
     draws = generator.normal(size=(TRAINING + rows, 5))
     if setting.visits > 1:
@@ -58,14 +65,12 @@ def population(setting: Setting, forest: bool, rows: int = POPULATION) -> Predic
     rho = setting.autocorrelation
     draws = lfilter([(1 - rho**2) ** 0.5], [1, -rho], draws, axis=0)
     X, y = draws[:, :4], draws @ [1.5, 1, 0.5, 0, 1.5]
+    regressor, classifier = MODELS[model]
     if not setting.cuts:
-        model = RandomForestRegressor(random_state=0) if forest else Ridge()
-        return Predictions(
-            y[TRAINING:], model.fit(X[:TRAINING], y[:TRAINING]).predict(X[TRAINING:])
-        )
+        predicted = regressor.fit(X[:TRAINING], y[:TRAINING]).predict(X[TRAINING:])
+        return Predictions(y[TRAINING:], predicted)
     y = np.digitize(y, np.quantile(y, setting.cuts))
-    model = RandomForestClassifier(random_state=0) if forest else LogisticRegression()
-    chances = model.fit(X[:TRAINING], y[:TRAINING]).predict_proba(X[TRAINING:])
+    chances = classifier.fit(X[:TRAINING], y[:TRAINING]).predict_proba(X[TRAINING:])
     return called(y[TRAINING:], chances, 1, 1 - setting.cuts[0] if y.max() == 1 else None)
 
 
@@ -91,13 +96,13 @@ def main(test_sets: int = 500, only: str = "") -> None:
     print("| Test set | Rows | Model | Mean coverage | Lowest | Intervals given |")
     print("|---|---|---|---|---|---|")
     for name, setting in SETTINGS.items():
-        for forest in (False, True) if only in name else ():
-            covered = coverage(setting, population(setting, forest), test_sets)
+        for model in MODELS if only in name else ():
+            covered = coverage(setting, population(setting, model), test_sets)
             shares = {metric: np.mean(hits) for metric, hits in covered.items()}
             lowest = min(shares, key=shares.__getitem__)
             given = np.mean([len(hits) for hits in covered.values()]) / test_sets
             print(
-                f"| {name} | {setting.test_rows} | {'forest' if forest else 'linear'} "
+                f"| {name} | {setting.test_rows} | {model} "
                 f"| {np.mean(list(shares.values())):.1%} | {shares[lowest]:.1%} (`{lowest}`) "
                 f"| {given:.0%} |",
                 flush=True,

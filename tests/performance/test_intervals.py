@@ -38,6 +38,16 @@ def test_sensitivity_has_wilsons_interval_on_the_sheet():
     assert tuple(table(analysis).loc["sensitivity", ["test low", "test high"]]) == close(wanted)
 
 
+def test_balanced_accuracy_has_newcombes_interval_of_a_difference():
+    """It is (1 + sensitivity - false alarms) / 2; 56/70 - 48/80 has 0.0524 to 0.3339."""
+    y, chance = (
+        np.repeat([1, 1, 0, 0], [56, 14, 48, 32]),
+        np.repeat([0.9, 0.1] * 2, [56, 14, 48, 32]),
+    )
+    difference = 2 * np.array(intervals(y, chance)["balanced_accuracy"]) - 1
+    assert difference == pytest.approx([0.0524, 0.3339], abs=5e-5)
+
+
 def test_the_auc_has_delongs_variance_on_the_logit_scale():
     generator = np.random.default_rng(0)
     y = generator.integers(2, size=60)
@@ -116,5 +126,5 @@ def test_two_test_subjects_give_no_interval_and_say_why():
 @pytest.mark.parametrize("name", ["numbers, 20 subjects", "few classes"])
 def test_intervals_cover_the_truth(name):
     setting = SETTINGS[name]
-    covered = coverage(setting, population(setting, forest=False, rows=30_000), 150)
+    covered = coverage(setting, population(setting, "linear", rows=30_000), 150)
     assert np.mean(np.concatenate(list(covered.values()))) >= 0.9

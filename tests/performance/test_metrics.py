@@ -154,6 +154,14 @@ def test_an_svm_without_probabilities_says_so_and_still_has_an_auc():
     assert list(analysis.predictions.columns) == ["row", "y_true", "y_pred"]
 
 
+def test_training_metrics_of_a_large_table_come_from_an_even_sample(monkeypatch):
+    monkeypatch.setattr("permimp.methods.performance.predictions.MOST_TRAINING_ROWS", 80)
+    ours = table(analyze(rare_frame(), threshold=1e-9))
+    # All are called positive, so PPV is the sample's share of events.
+    assert ours.training.ppv == close(10 / 80)
+    assert ours.chance.brier == close(7 / 64)
+
+
 def test_an_undefined_metric_is_blank_with_its_reason():
     ours = table(analyze(rare_frame(), threshold=0.99999, cv_repeats=1))
     assert ours.loc["ppv"].drop("note").isna().all()

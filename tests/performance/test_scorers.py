@@ -83,6 +83,15 @@ def test_an_error_of_probabilities_is_better_when_lower(scoring):
     assert ("overfit", "train") in codes(analyze(noise, scoring=scoring, **memorised))
 
 
+def test_any_model_that_rules_out_the_truth_under_log_loss_is_pointed_to_brier():
+    def notes(model):
+        run = analyze(rare_frame(), model=model, scoring="log_loss", cv_repeats=1).results.run
+        return " ".join(note.words("en") for note in run.notes)
+
+    assert "neg_brier_score" in notes("knn")
+    assert "neg_brier_score" not in notes("linear")
+
+
 def test_the_rise_is_a_percentage_of_the_error_before_shuffling():
     analysis = analyze(make_frame(), scoring="mse", cv_repeats=1)
     rise, before = analysis.sheet("RelativeImportance"), (analysis.predictions.residual**2).mean()

@@ -24,15 +24,22 @@ class Recalibration:
     value: float
 
     @property
+    def _inverse_information(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.design.T * self.variances @ self.design))
+
+    @property
+    def _influence(self) -> Floats:
+        """How far each row moves the coefficient."""
+        return np.asarray(self.design @ self._inverse_information[-1] * self.residuals)
+
+    @property
     def standard_error(self) -> float:
-        information = self.design.T * self.variances @ self.design
-        return float(np.sqrt(np.linalg.inv(information)[-1, -1]))
+        """The usual one, unless miscalibration makes the robust one larger."""
+        return float(np.sqrt(max(self._inverse_information[-1, -1], np.sum(self._influence**2))))
 
     def resampled(self, weights: Floats) -> Floats:
         """One Newton step from the fit: a resample whose classes separate has no finite refit."""
-        information = self.design.T * self.variances @ self.design
-        influence = np.linalg.solve(information, self.design.T * self.residuals)[-1]
-        return np.asarray(self.value + influence @ (weights - 1))
+        return np.asarray(self.value + self._influence @ (weights - 1))
 
 
 def slope(found: Predictions) -> Recalibration | None:

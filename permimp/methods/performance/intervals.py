@@ -30,6 +30,17 @@ def wilson(share: float, rows: float, quantile: float = Z) -> Interval:
     return 0.0 if share == 0 else centre - margin, 1.0 if share == 1 else centre + margin
 
 
+def of_mean_share(shares: Floats, rows: NDArray[np.intp]) -> Interval:
+    """For the mean of independent proportions: Wilson's margins, squared and added.
+
+    >>> [round(limit, 3) for limit in of_mean_share(np.array([1.0, 0.8]), np.array([10, 90]))]
+    [0.753, 0.935]
+    """
+    limits = np.array([wilson(share, count) for share, count in zip(shares, rows, strict=True)])
+    below, above = np.linalg.norm(limits - shares[:, None], axis=0) / len(shares)
+    return max(float(shares.mean() - below), 0), min(float(shares.mean() + above), 1)
+
+
 def delong_error(scores: Floats, is_event: NDArray[np.bool_]) -> float:
     """The standard error of an AUC, from each row's place among the rows of the other class."""
 

@@ -14,7 +14,7 @@ from permimp.methods.method import Study
 from permimp.methods.performance.curves import exact_points, grouped_points
 from permimp.methods.performance.intervals import Interval
 from permimp.methods.performance.metrics import Metric, metrics_for
-from permimp.methods.performance.predictions import Predictions, predict
+from permimp.methods.performance.predictions import Predictions, predict, training_rows
 from permimp.methods.performance.records import Confusion, Performance, RelativeImportance
 from permimp.methods.performance.resampling import units_of
 from permimp.methods.performance.uncertainty import intervals_on_test
@@ -29,14 +29,17 @@ def measure(study: Study) -> Results:
     asked = results.options.threshold
     threshold = _threshold(fit, asked, unbalanced)
     tested, in_folds = study.measure(partial(_predict_test, asked, unbalanced))
-    trained = predict(fit, fit.split.train, threshold, partial(study.progress, "measure"))
+    trained = predict(fit, training_rows(fit), threshold, partial(study.progress, "measure"))
 
     metrics, units = metrics_for(len(labels)), units_of(study.dataset, fit.split.test)
     intervals = intervals_on_test(metrics, tested, units, results.options.seed)
-    rows = [_row(it, trained, tested, intervals.get(it.name), in_folds, results) for it in metrics]
+    rows = [_row(it, trained, tested, intervals.get(it.name), in_folds, study) for it in metrics]
+    notes = results.run.notes
+    if results.run.scoring == "neg_log_loss" and any(map(_rules_out_truth, [tested, *in_folds])):
+        notes += (Message("performance.note.log_loss"),)
     results = replace(
         results,
-        run=replace(results.run, threshold=threshold),
+        run=replace(results.run, threshold=threshold, notes=notes),
         predictions=_with_probabilities(results.predictions, tested, labels),
     )
     return (
@@ -62,24 +65,29 @@ def _predict_test(
     return predict(fit, fit.split.test, _threshold(fit, asked, unbalanced), tick)
 
 
+def _rules_out_truth(found: Predictions) -> bool:
+    return any((found.score_of(code)[found.truth == code] == 0).any() for code in set(found.truth))
+
+
 def _row(
     metric: Metric,
     trained: Predictions,
     tested: Predictions,
     interval: Interval | None,
     in_folds: Sequence[Predictions],
-    results: Results,
+    study: Study,
 ) -> Performance:
+    run, y_train = study.results.run, study.hold_out.y_train
     training, test = metric.value(trained), metric.value(tested)
     by_fold = np.array([metric.value(fold) for fold in in_folds])
     values = {"training": training, "test": test, "folds": by_fold.sum()}
     blank = [part for part, value in values.items() if math.isnan(value)]
     over_folds = [None] * 3
     if in_folds and "folds" not in blank:
-        shaped = by_fold.reshape(results.run.cv_repeats, -1)
-        it = estimate(shaped, in_time_order=results.run.folds_by == "time")
+        shaped = by_fold.reshape(run.cv_repeats, -1)
+        it = estimate(shaped, in_time_order=run.folds_by == "time")
         over_folds = np.clip([it.mean, it.low, it.high], metric.lowest, metric.highest).tolist()
-    chance = metric.chance(trained.truth, tested) if metric.chance and "test" not in blank else None
+    chance = metric.chance(y_train, tested) if metric.chance and "test" not in blank else None
     return Performance(
         metric=metric.name,
         training=None if "training" in blank else training,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from permimp.fitting.preparation import Floats
 from permimp.methods.performance import calibration, formulas
 from permimp.methods.performance.calibration import Recalibration
-from permimp.methods.performance.intervals import delong_error
+from permimp.methods.performance.intervals import Interval, delong_error, of_mean_share
 from permimp.methods.performance.predictions import Predictions
 from permimp.scorers import SCORERS
 from permimp.scorers.scorer import Targets
@@ -37,6 +37,8 @@ class Metric:
     needs_each_class: bool = False
     # Its standard error for independent rows, if that has a closed form.
     standard_error: Callable[[Predictions], float] | None = None
+    # Its interval for independent rows, if that has a closed form.
+    interval: Callable[[Predictions], Interval] | None = None
 
     def value(self, found: Predictions) -> float:
         if not self.is_possible(found):
@@ -67,7 +69,15 @@ def metrics_for(classes: int) -> tuple[Metric, ...]:
     of_any = (
         auc,
         _share("accuracy", lambda found: found.truth >= 0, _chance_of("accuracy")),
-        _of_calls("balanced_accuracy", formulas.balanced_accuracy, 0, "balanced_accuracy"),
+        Metric(
+            "balanced_accuracy",
+            formulas.balanced_accuracy,
+            chance=_chance_of("balanced_accuracy"),
+            needs_each_class=True,
+            interval=lambda found: _of_shares(
+                found, [found.truth == it for it in set(found.truth)]
+            ),
+        ),
         _of_calls("f1_macro", formulas.f1_macro, 0, "f1_macro"),
         _of_calls("mcc", formulas.mcc, -1, "matthews_corrcoef"),
         Metric(
@@ -112,7 +122,16 @@ def _share(
     def formula(found: Predictions, weights: Floats) -> Floats:
         return formulas.share_right(found, weights, among(found))
 
-    return Metric(name, formula, chance=chance, blank=blank, among=among)
+    def interval(found: Predictions) -> Interval:
+        return _of_shares(found, [among(found)])
+
+    return Metric(name, formula, chance=chance, blank=blank, among=among, interval=interval)
+
+
+def _of_shares(found: Predictions, sets_of_rows: list[NDArray[np.bool_]]) -> Interval:
+    is_right = found.truth == found.predicted
+    shares = np.array([is_right[rows].mean() for rows in sets_of_rows])
+    return of_mean_share(shares, np.sum(sets_of_rows, axis=1))
 
 
 def _of_calls(

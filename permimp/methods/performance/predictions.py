@@ -11,6 +11,8 @@ from permimp.fitting.fit import Fit
 from permimp.fitting.preparation import Floats
 from permimp.models.family import Tick
 
+# Nearest neighbours would take longer over more training rows than the whole analysis does.
+MOST_TRAINING_ROWS = 20_000
 _ROWS_PER_TICK = 5_000
 
 
@@ -52,26 +54,45 @@ def called(
     return Predictions(truth, calls, probabilities.shape[1], event, probabilities, True)
 
 
+def training_rows(fit: Fit) -> NDArray[np.intp]:
+    """All of them, or as many as allowed, spread evenly over the target's values."""
+    rows = fit.split.train
+    if len(rows) <= MOST_TRAINING_ROWS:
+        return rows
+    places = np.linspace(0, len(rows) - 1, MOST_TRAINING_ROWS).astype(np.intp)
+    return rows[np.argsort(fit.y_train, kind="stable")[places]]
+
+
 def predict(fit: Fit, rows: NDArray[np.intp], threshold: float | None, tick: Tick) -> Predictions:
-    def response(method: Any) -> NDArray[Any]:
+    def response(method: str) -> NDArray[Any]:
         parts = []
         for start in range(0, len(rows), _ROWS_PER_TICK):
             tick(start / len(rows))
             raw = fit.observations.take(rows[start : start + _ROWS_PER_TICK])
-            parts.append(method(fit.encoder.encode(raw)))
+            parts.append(_ask(fit.model, method, fit.encoder.encode(raw)))
         return np.concatenate(parts)
 
     model, event, truth = fit.model, fit.recipe.event, fit.observations.y[rows]
     if fit.recipe.scorer.task == "regression":
-        return Predictions(truth, response(model.predict).astype(np.float64) / fit.target_scale)
+        return Predictions(truth, response("predict").astype(np.float64) / fit.target_scale)
     classes = int(fit.observations.y.max()) + 1
     if fit.recipe.gives_probabilities:
         # A fold's training rows may lack a class.
         probabilities = np.zeros((len(rows), classes))
-        probabilities[:, model.classes_] = response(model.predict_proba)
+        probabilities[:, model.classes_] = response("predict_proba")
         return called(truth, probabilities, event, threshold)
     if classes > 2:
-        return Predictions(truth, response(model.predict), classes)
-    margin = response(model.decision_function)
+        return Predictions(truth, response("predict"), classes)
+    margin = response("decision_function")
     scores = np.column_stack([-margin, margin])
-    return Predictions(truth, response(model.predict), classes, event, scores)
+    return Predictions(truth, response("predict"), classes, event, scores)
+
+
+def _ask(model: Any, method: str, rows: Floats) -> Any:
+    """A forest's own method spends most of its time handing out the trees. The sum is the same."""
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    if type(model) not in (RandomForestClassifier, RandomForestRegressor):
+        return getattr(model, method)(rows)
+    single, trees = rows.astype(np.float32), model.estimators_
+    return sum(getattr(tree, method)(single, check_input=False) for tree in trees) / len(trees)

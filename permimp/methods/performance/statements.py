@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import auto
 from itertools import groupby
 
+from permimp.methods.performance.predictions import MOST_TRAINING_ROWS
 from permimp.methods.performance.resampling import resample_count
 from permimp.methods.performance.saved import benefit_of_all, metric, points, right_and_observed
 from permimp.results import Results
@@ -68,6 +69,10 @@ class Resampling(Topic):
     ROWS_UNLESS_EXACT = auto()
 
 
+class TrainingRows(Topic):
+    SAMPLED = auto()
+
+
 class Rise(Topic):
     """Importance as a share of the error."""
 
@@ -76,6 +81,8 @@ class Rise(Topic):
 
 def statements(results: Results, found: Findings) -> Iterator[Statement]:
     yield _resampling(results)(times=resample_count(results.run.n_test))
+    if results.run.n_train > MOST_TRAINING_ROWS:
+        yield TrainingRows.SAMPLED(rows=MOST_TRAINING_ROWS)
     if results.run.task == "regression":
         yield Evaluation.ERRORS()
     else:

@@ -22,11 +22,8 @@ def intervals_on_test(
     values = {metric.name: metric.value(found) for metric in metrics}
     counts = {metric.name: _units_behind(metric, found, units) for metric in metrics}
     defined = [metric for metric in metrics if not math.isnan(values[metric.name])]
-    intervals = {
-        it.name: wilson(values[it.name], counts[it.name])
-        for it in defined
-        if it.among and units.are_rows
-    }
+    if_independent = {it.name: it.interval(found) for it in defined if it.interval}
+    intervals = dict(if_independent) if units.are_rows else {}
     rest = [it for it in defined if it.name not in intervals and counts[it.name] >= FEWEST_UNITS]
     exact = {
         it.name: it.standard_error(found) for it in rest if it.standard_error and units.are_rows
@@ -43,6 +40,10 @@ def intervals_on_test(
             # A bootstrap's variance is too small by the same factor as a sample's own.
             error = errors[name] * math.sqrt(count / (count - 1))
             intervals[name] = _around(metric, values[name], t_quantile(count) * error, count)
+        if name in if_independent:
+            # Resamples miss the doubt about a rare class whose rows were all called rightly.
+            limits = (*intervals[name], *if_independent[name])
+            intervals[name] = min(limits), max(limits)
     return intervals
 
 
