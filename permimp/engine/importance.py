@@ -105,6 +105,7 @@ def block_importances(
             expected_calls=expected_calls,
             input_format=input_format,
             event=event_for(scoring, model, positive),
+            truth_type=y.dtype.type,
         )
         with suppress(UnusualResponse), Workers(threads, on_progress).running() as workers:
             strategy = choose_strategy(workload)

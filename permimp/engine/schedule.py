@@ -25,6 +25,10 @@ class Schedule:
     doubt: a few near ties, or without a strategy all of them.
     """
 
+    whole: Callable[[Floats], Array]
+    """The model's own response to a whole table."""
+    ranker: Ranker
+
     def __init__(
         self, workload: Workload, scorer: FastScorer, donors: Indices, workers: Workers
     ) -> None:
@@ -40,7 +44,7 @@ class Schedule:
 
     def run(self, strategy: Strategy | None) -> Floats:
         """The scores, shape (blocks, lanes)."""
-        self.whole: Callable[[Floats], Array] = partial(model_response, self.workload)
+        self.whole = partial(model_response, self.workload)
         if strategy and strategy.whole:
             self.whole = strategy.whole
         if isinstance(self.scorer, RankScorer):
@@ -136,7 +140,7 @@ class Schedule:
             first = blocks.start * n_lanes + part.start
             numbers = slice(first, first + lines.shape[1])
             if scorer := self._single(single):
-                self.scores.ravel()[numbers] = scorer.scores(self.y, lines, check=not first)
+                self.scores.ravel()[numbers] = scorer.scores(self.workload, lines)
             else:
                 self.scores.ravel()[numbers], doubtful = self.ranker.estimated(lines, first)
                 self.doubtful.ravel()[numbers] |= doubtful
@@ -167,7 +171,8 @@ class Schedule:
         if isinstance(self.scorer, RankScorer):
             return self.ranker.exact(responses.transpose(2, 0, 1))
         if scorer := self._single(responses.dtype == np.float32):
-            return scorer.scores(self.y, np.atleast_3d(responses).transpose(2, 0, 1), check=True)
+            lines = np.atleast_3d(responses).transpose(2, 0, 1)
+            return scorer.scores(self.workload, lines)
         if self.workload.response is not Response.LABEL:
             if responses.dtype != np.float64 and self.y.dtype != np.float64:
                 raise UnusualResponse("scikit-learn may score these in another precision.")

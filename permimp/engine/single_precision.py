@@ -6,29 +6,50 @@ function takes the truth and whole lines of shape (outputs, lines, rows) in C or
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
+from scipy.special import xlogy
 
 from permimp.engine.predictor import UnusualResponse
-from permimp.engine.workload import Array, Floats
+from permimp.engine.workload import Array, Floats, Workload
+
+LineScores = Callable[[Array, Array], Array]
+PROBES = ((24, 1), (6, 150))
+"""Lines, and their rows per class. Short ones show how each term rounds, and long ones the sum."""
 
 
 @dataclass(frozen=True)
 class SinglePrecision:
     metric: str
     """The function in `sklearn.metrics` that is imitated."""
-    of_lines: Callable[[Array, Array], Array]
+    ways: tuple[LineScores, ...]
+    """As different releases of scikit-learn compute it."""
 
-    def scores(self, y: Array, lines: Array, *, check: bool) -> Floats:
-        """The signed scores. With `check`, the first must equal scikit-learn's to the bit."""
-        found = self.of_lines(y, np.ascontiguousarray(lines)).astype(np.float64)
-        if check:
-            from sklearn import metrics
+    def scores(self, workload: Workload, lines: Array) -> Floats:
+        """The signed scores."""
+        way = _installed_way(self, workload.n_classes, workload.truth_type)
+        found = way(workload.y, np.ascontiguousarray(lines)).astype(np.float64)
+        return found if self.metric == "r2_score" else -found
 
-            response = lines[0, 0] if len(lines) == 1 else lines[:, 0].T.copy()
-            if getattr(metrics, self.metric)(y, response) != found[0]:
-                raise UnusualResponse("scikit-learn rounds this score otherwise.")
-        return found if self.metric.endswith("_score") else -found
+
+@cache
+def _installed_way(scorer: SinglePrecision, n_classes: int, truth_type: type) -> LineScores:
+    """The way that equals the installed scikit-learn, to the bit, on some made-up lines."""
+    from sklearn import metrics
+
+    generator, ways = np.random.default_rng(0), list(scorer.ways)
+    for n_lines, copies in PROBES:
+        y = np.tile(np.arange(max(2, n_classes)), copies)
+        shares = generator.dirichlet(np.ones(max(2, n_classes)), (n_lines, len(y)))
+        responses = (shares if n_classes > 2 else shares[..., 0]).astype(np.float32)
+        given: Array = y.astype(truth_type if np.dtype(truth_type).kind in "biuf" else int)
+        wanted = [getattr(metrics, scorer.metric)(given, response) for response in responses]
+        lines = np.atleast_3d(responses).transpose(2, 0, 1).copy()
+        ways = [way for way in ways if way(y, lines).tolist() == wanted]
+    if not ways:
+        raise UnusualResponse("scikit-learn rounds this score otherwise.")
+    return ways[0]
 
 
 def _errors(y: Array, lines: Array) -> Array:
@@ -58,19 +79,21 @@ def _brier(y: Array, lines: Array) -> Array:
     return np.asarray(np.moveaxis(errors, 0, -1).copy().sum(axis=-1).mean(axis=1))
 
 
-def _log_loss(y: Array, lines: Array) -> Array:
+def _log_loss(log: Callable[[Array], Array], y: Array, lines: Array) -> Array:
     least, probabilities = np.finfo(np.float32).eps, _every_class(lines)
     own = probabilities[y, :, np.arange(len(y))].T.copy()
-    return np.asarray(-np.log(np.clip(own, least, 1 - least)).mean(axis=1))
+    return np.asarray(-log(np.clip(own, least, 1 - least)).mean(axis=1))
 
 
-R2 = SinglePrecision("r2_score", _r2)
-SQUARED_ERROR = SinglePrecision("mean_squared_error", _squared_error)
+R2 = SinglePrecision("r2_score", (_r2,))
+SQUARED_ERROR = SinglePrecision("mean_squared_error", (_squared_error,))
 ROOT_SQUARED_ERROR = SinglePrecision(
-    "root_mean_squared_error", lambda y, lines: np.sqrt(_squared_error(y, lines))
+    "root_mean_squared_error", (lambda y, lines: np.sqrt(_squared_error(y, lines)),)
 )
 ABSOLUTE_ERROR = SinglePrecision(
-    "mean_absolute_error", lambda y, lines: np.abs(_errors(y, lines)).mean(axis=1)
+    "mean_absolute_error", (lambda y, lines: np.abs(_errors(y, lines)).mean(axis=1),)
 )
-BRIER = SinglePrecision("brier_score_loss", _brier)
-LOG_LOSS = SinglePrecision("log_loss", _log_loss)
+BRIER = SinglePrecision("brier_score_loss", (_brier,))
+# scikit-learn 1.8 calls xlogy, in a precision that depends on the type of the labels.
+_LOGS = (np.log, partial(xlogy, np.float32(1)), partial(xlogy, np.float64(1)))
+LOG_LOSS = SinglePrecision("log_loss", tuple(partial(_log_loss, log) for log in _LOGS))

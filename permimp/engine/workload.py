@@ -73,6 +73,8 @@ class Workload:
     input_format: InputFormat
     event: int = 1
     """Of two classes, the code of the one that is scored."""
+    truth_type: type = np.float64
+    """That of the caller's y, which can decide the precision of scikit-learn's score."""
 
     def scored_classes(self, values: Array) -> Array:
         """Of two classes, on the last axis, only the event."""

@@ -65,11 +65,18 @@ def test_groups_and_the_first_class_with_and_without_the_kernel(use_kernels, lib
     assert_exact(use_kernels, model, X, y, [blocks[0], blocks[0] + blocks[4]], scoring, **options)
 
 
-@pytest.mark.parametrize("convert", [list, np.float32, np.int64])
+@pytest.mark.parametrize("convert", [np.ndarray.tolist, np.float32, np.int64])
 def test_targets_that_scikit_learn_scores_in_single_precision(work, convert):
     X, y = numbers()
     model, X, y = fitted(make_model("xgboost", "r2"), X, 1000 * y)
     assert_drop_in_exact(model, X, convert(y), VALUES)
+    assert_shortcut(work)
+
+
+@pytest.mark.parametrize("kind", [np.int8, bool, np.float64])
+def test_labels_of_other_types(work, kind):
+    model, X, y = fitted(make_model("xgboost", LOSS), *numbers(2))
+    assert_drop_in_exact(model, X, y.astype(kind), [LOSS, "neg_brier_score"])
     assert_shortcut(work)
 
 

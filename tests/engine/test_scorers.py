@@ -1,10 +1,14 @@
 """What is peculiar to a scorer: its response, its event, ties, clipping and precision."""
 
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from sklearn import linear_model, metrics, svm
 
-from permimp.engine import ranks
+from permimp.engine import ranks, single_precision
+from permimp.engine.predictor import UnusualResponse
 from tests.engine.reference import (
     FAMILIES,
     assert_close,
@@ -96,3 +100,15 @@ def test_matthews_is_zero_for_a_model_that_names_one_class():
     found = measure(model, *make_case(model, "continuous", AP), "matthews_corrcoef")
     assert found.baseline == 0
     assert not found.values.any()
+
+
+def test_a_single_precision_score_that_rounds_otherwise_is_not_imitated():
+    rarely_off = partial(
+        single_precision._log_loss, lambda p: np.log(p * 3) - np.log(np.float32(3))
+    )
+    scorer = single_precision.SinglePrecision("log_loss", (rarely_off,))
+    workload = SimpleNamespace(y=np.array([0, 1]), n_classes=2, truth_type=np.int64)
+    lines = np.full((1, 1, 2), 0.5, np.float32)
+    with pytest.raises(UnusualResponse):
+        scorer.scores(workload, lines)
+    assert single_precision.LOG_LOSS.scores(workload, lines) == pytest.approx(np.log(0.5))
