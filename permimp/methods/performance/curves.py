@@ -42,7 +42,8 @@ class Tally:
         passed = np.cumsum(self.rows)
         groups = max(1, min(_MOST_GROUPS, passed[-1] // _ROWS_PER_GROUP))
         starts, taken = [0], 0
-        for last in np.searchsorted(passed, np.arange(1, groups) * passed[-1] / groups):
+        for wanted in np.arange(1, groups) * passed[-1] / groups:
+            last = int(np.abs(passed - wanted).argmin())
             if min(passed[last] - taken, passed[-1] - passed[last]) >= FEWEST_GROUPED_ROWS:
                 starts, taken = [*starts, last + 1], passed[last]
         rows = np.add.reduceat(self.rows, starts)

@@ -3,23 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from permimp.charts import Axis, Chart, Heatmap, Line, Panel, Reference, Scatter, Text
+from permimp.charts import Axis, Chart, Heatmap, Line, Panel, Reference, Scatter
 from permimp.messages import Message
 from permimp.methods.performance.records import Curve, Point
 from permimp.methods.performance.saved import benefit_of_all, metric, points
 from permimp.results import Label, Results
+from permimp.text_width import display_width
 
 # More lines than this cannot be told apart, and share one style.
 _MOST_LINES = 10
-_SHARE_TICKS = (0, 0.25, 0.5, 0.75, 1)
+# Beyond these, a confusion matrix needs half of the figure's width and not a third.
+_MOST_NARROW_CLASSES, _LONGEST_NARROW_NAME = 5, 12
+_SHARE_TICKS = (0, 0.5, 1)
 
 
 def charts(results: Results) -> dict[str, Chart]:
     if "Performance" not in results.further:
         return {}
     panels = _of_classes(results) if "Confusion" in results.further else _of_values(results)
-    has_legend = len(results.column(results.run.target).levels) > 2
-    columns = 3 if len(panels) == 3 and not has_legend else min(len(panels), 2)
+    widths = [display_width(name) for name in _classes(results).values()]
+    is_crowded = len(widths) > _MOST_NARROW_CLASSES or max(widths, default=0) > _LONGEST_NARROW_NAME
+    columns = min(len(panels), 2 if is_crowded else 3)
     found = {"performance": Chart(panels, columns)} if panels else {}
     if decision := points(results, "decision"):
         found["decision_curve"] = Chart([_decision(results, decision)])
@@ -77,7 +81,7 @@ def _of_classes(results: Results) -> list[Panel]:
     return [*panels, _confusion(results)]
 
 
-def _classes(results: Results) -> dict[Label, Text]:
+def _classes(results: Results) -> dict[Label, str]:
     """Each class's name, in the order in which they are shown."""
     column = results.column(results.run.target)
     labels = column.in_order(label for label, _ in column.levels)
@@ -104,7 +108,8 @@ def _confusion(results: Results) -> Panel:
     cells = {(cell.observed, cell.predicted): cell.rows for cell in results.further["Confusion"]}
     counts = [[cells[observed, predicted] for predicted in classes] for observed in classes]
     shades = [[count / max(sum(row), 1) for count in row] for row in counts]
-    heatmap = Heatmap(shades, (0, 1), [[str(count) for count in row] for row in counts])
+    zero = "0" if len(classes) <= _MOST_LINES else ""
+    heatmap = Heatmap(shades, (0, 1), [[str(count or zero) for count in row] for row in counts])
     names = list(classes.values())
     x, y = (Axis(_words(f"{side}_class"), categories=names) for side in ("predicted", "observed"))
     return Panel(x, y, (heatmap,), _words("confusion"))
@@ -120,4 +125,4 @@ def _decision(results: Results, curve: Sequence[Point]) -> Panel:
         Line(thresholds, benefit, label=_words("model")),
     )
     y = Axis(_words("benefit"), limits=(-most / 4, most))
-    return Panel(_shares("threshold"), y, layers)
+    return Panel(Axis(_words("threshold"), limits=(0, 1)), y, layers)
