@@ -74,11 +74,15 @@ class SheetNumbers:
         self._columns = [_numbers(column) for column in table.columns]
 
     def starts(self, values: Numbers) -> Iterator[int]:
-        """Each row from which some column might hold the values."""
+        """Each row from which some column holds the values."""
         wanted = np.asarray(values, dtype=np.float64)
-        for known in np.flatnonzero(np.isfinite(wanted))[:1]:
-            for column in self._columns:
-                yield from (np.flatnonzero(column[known:] == wanted[known])).tolist()
+        known = np.flatnonzero(np.isfinite(wanted))
+        for column in self._columns if len(known) else ():
+            rows = np.arange(len(column) - len(wanted) + 1)
+            for at in known:
+                if not len(rows := rows[column[rows + at] == wanted[at]]):
+                    break
+            yield from rows.tolist()
 
     def run(self, values: Numbers, first: int) -> Stretch | None:
         """The first column that holds the values from this row on, but for rounding."""

@@ -81,6 +81,7 @@ def alternatives(annotation: Any) -> tuple[Any, ...]:
     return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
 
 
+@cache
 def _collection(annotation: Any) -> Any:
     """The annotation without its `| None`, if that is a tuple or a mapping."""
     kind, *others = [it for it in alternatives(annotation) if it is not NoneType]
