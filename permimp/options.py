@@ -4,8 +4,6 @@ The flags, the Setup sheet, the Parameters sheet and the repro script derive fro
 An option's words are in the catalogue, under `options.<name>`.
 """
 
-import ast
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from permimp.hyperparameters import Scalar as Scalar
+from permimp.hyperparameters import parse_hyperparameter, parse_values
 from permimp.messages import LANGUAGES, InputError, Language, Message, system_language
 from permimp.messages.answers import flag
 from permimp.models import FAMILIES
@@ -37,6 +37,10 @@ FigureFormat = Literal["png", "svg", "pdf", "tiff"]
 ResultsIn = Literal["new_workbook", "this_workbook"]
 
 FORMATS: tuple[Format, ...] = get_args(Format)
+_SWITCHES = {
+    **dict.fromkeys(("yes", "y", "true", "t", "on", "1", "1.0", "all"), True),
+    **dict.fromkeys(("no", "n", "false", "f", "off", "0", "0.0", "none"), False),
+}
 
 
 @dataclass(frozen=True)
@@ -85,18 +89,19 @@ def _pairs(value: Any) -> dict[Any, Any]:
     return found
 
 
-def parse_hyperparameter(value: Any) -> Any:
-    if hasattr(value, "item"):
-        value = value.item()
-    if isinstance(value, str):
-        spelling = value.capitalize() if value.lower() in ("true", "false", "none") else value
-        try:
-            value = ast.literal_eval(spelling)
-        except (ValueError, SyntaxError):
-            return value
-    if isinstance(value, float) and not math.isfinite(value):
-        raise ValueError("not a finite number")
-    return value
+def _switch_or_list(value: Any) -> Any:
+    """Yes, no, or names. Repeated flags add up, from the last yes or no.
+
+    >>> [_switch_or_list(it) for it in ("Yes", "svm, KNN", ["yes", "no"], ["no", "svm", "knn"])]
+    [True, ('svm', 'knn'), False, ('svm', 'knn')]
+    """
+    chosen: Any = False
+    for word in re.findall(r"[^\s,，、;；+]+", " ".join(map(str, _listed(value))).lower()):
+        if word in _SWITCHES:
+            chosen = _SWITCHES[word]
+        else:
+            chosen = tuple(dict.fromkeys([*(chosen if isinstance(chosen, tuple) else ()), word]))
+    return chosen
 
 
 def _lower(value: Any) -> Any:
@@ -116,7 +121,6 @@ def _choice(scope: Any, literal: Any, metavar: str = "") -> Meta:
     return Meta(scope, metavar, choices=get_args(literal))
 
 
-Scalar = bool | int | float | str | None
 # Items stay as typed ("A,B"): only the table's header tells whether a comma separates names.
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Texts = Annotated[dict[str, str], BeforeValidator(_pairs)]
@@ -150,6 +154,12 @@ class Options(BaseModel):
         BeforeValidator(_pairs),
         Meta("analysis", "NAME=VALUE", repeatable=True),
     ] = {}
+    tune: Annotated[bool, Meta("analysis")] = False
+    grid: Annotated[
+        dict[str, Annotated[tuple[Scalar, ...], BeforeValidator(parse_values)]],
+        BeforeValidator(_pairs),
+        Meta("analysis", "NAME=a,b,c", repeatable=True),
+    ] = {}
     scoring: Annotated[
         Scoring | None, BeforeValidator(_scorer), _choice("analysis", Scoring, "NAME")
     ] = None
@@ -174,7 +184,11 @@ class Options(BaseModel):
     group: Annotated[
         dict[str, Names], BeforeValidator(_pairs), Meta("columns", "LABEL=A,B", repeatable=True)
     ] = {}
-    compare: Annotated[bool, Meta("analysis")] = False
+    compare: Annotated[
+        bool | tuple[Model, ...],
+        BeforeValidator(_switch_or_list),
+        Meta("analysis", "[MODEL,MODEL]", get_args(Model), repeatable=True),
+    ] = False
     allow_slow: Annotated[bool, Meta("analysis")] = False
     lang: Annotated[Language, _ANY_CASE, Meta("report", choices=LANGUAGES)] = Field(
         default_factory=system_language
@@ -278,6 +292,12 @@ def _conflicts(options: Options) -> list[Message]:
             "choices": [it.name for it in SCORERS.values() if it.task == options.task],
         }
         problems.append(Message("options.scorer_of_other_task", facts))
+    if options.grid and not options.tune:
+        problems.append(Message("tuning.grid_without_tune", answers=({"tune": True},)))
+    if both := [name for name in options.grid if name in options.param]:
+        problems.append(Message("tuning.fixed_and_searched", {"names": both}))
+    if options.compare == (options.model,):
+        problems.append(Message("tuning.nothing_to_compare"))
     if options.subject and options.time:
         problems.append(Message("options.subject_and_time"))
     if options.independent and (options.subject or options.time):

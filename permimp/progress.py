@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-Stage = Literal["read", "fit", "shuffle", "folds", "compare", "measure", "write", "report"]
+Stage = Literal["read", "tune", "fit", "shuffle", "folds", "compare", "measure", "write", "report"]
 
 # Called often, from any thread, with a stage and the fraction of it that is done.
 # It must return quickly, and raises Cancelled to stop the job.

@@ -1,12 +1,17 @@
 """A rough forecast of a run's time, good to a factor of about three."""
 
+from dataclasses import replace
+
 from permimp.data.dataset.records import Dataset
+from permimp.fitting.families import families_to_fit, recipe_for
+from permimp.fitting.grid import candidates, stated_grid, teams
+from permimp.fitting.race import field_sizes
+from permimp.fitting.recipe import Recipe
 from permimp.inference.thresholds import CV_REPEATS_BY_ROWS, FOLDS
 from permimp.methods import METHODS
-from permimp.models import FAMILIES
 from permimp.models.family import FitSize
 from permimp.options import Model, Options
-from permimp.scorers import DEFAULT_SCORERS, SCORERS
+from permimp.scorers import DEFAULT_SCORERS
 
 
 def cv_repeats(dataset: Dataset, options: Options) -> int:
@@ -25,22 +30,37 @@ def encoded_width(dataset: Dataset) -> int:
 
 def estimated_seconds(dataset: Dataset, options: Options) -> float:
     """Processor seconds for all fits and shuffles, on one core of a current desktop."""
-    models = FAMILIES if options.compare else (options.model,)
-    one_split = {model: _one_split(model, dataset, options) for model in models}
-    further = (it.seconds(dataset, options, one_split[options.model]) for it in METHODS.values())
-    return (1 + FOLDS * cv_repeats(dataset, options)) * (sum(one_split.values()) + sum(further))
+    recipes = [_recipe(model, dataset, options) for model in families_to_fit(options)]
+    sizes = [_size(recipe, dataset, options) for recipe in recipes]
+    fits = [recipe.family.seconds(size) for recipe, size in zip(recipes, sizes, strict=True)]
+    further = sum(method.seconds(dataset, options, fits[0]) for method in METHODS.values())
+    one_split = sum(fits) + sum(map(_search_seconds, recipes, sizes)) + further
+    return (1 + FOLDS * cv_repeats(dataset, options)) * one_split
 
 
-def _one_split(model: Model, dataset: Dataset, options: Options) -> float:
-    family, test = FAMILIES[model], options.test_size * len(dataset.rows)
-    scorer = SCORERS[options.scoring] if options.scoring else DEFAULT_SCORERS[dataset.task]
-    size = FitSize(
+def _recipe(model: Model, dataset: Dataset, options: Options) -> Recipe:
+    return recipe_for(model, options.scoring or DEFAULT_SCORERS[dataset.task].name, options)
+
+
+def _size(recipe: Recipe, dataset: Dataset, options: Options) -> FitSize:
+    test = options.test_size * len(dataset.rows)
+    return FitSize(
         train=len(dataset.rows) - test,
         test=test,
         width=encoded_width(dataset),
         classes=len(dataset.target.levels or ()),
         shuffled=test * len(dataset.features) * options.repeats,
-        params=options.param if model == options.model else {},
-        is_calibrated=scorer.response == "probability" and not family.gives_probabilities,
+        params=recipe.params,
+        is_calibrated=recipe.calibrated,
     )
-    return family.seconds(size)
+
+
+def _search_seconds(recipe: Recipe, size: FitSize) -> float:
+    """Each fit of the race costs as much as the dearest candidate that it serves."""
+    if not (grid := stated_grid(recipe)):
+        return 0
+    entrants, test = candidates(grid), size.train / FOLDS
+    inner = replace(size, train=size.train - test, test=test, shuffled=0, is_calibrated=False)
+    each = [recipe.family.seconds(replace(inner, params={**size.params, **it})) for it in entrants]
+    fits = [max(each[index] for index in team) for team in teams(recipe, entrants)]
+    return sum(field_sizes(len(fits), FOLDS)) * sum(fits) / len(fits)

@@ -14,13 +14,12 @@ from permimp.analysis.clusters import Cluster, correlated_clusters, dummy_sets
 from permimp.analysis.cost import cv_repeats
 from permimp.analysis.event import event_code, event_problems
 from permimp.data.dataset.records import Dataset
+from permimp.fitting.families import families_to_fit, recipe_for
 from permimp.fitting.preparation import Observations
 from permimp.fitting.recipe import Recipe
 from permimp.fitting.splits import Split, Splitter
-from permimp.inference.thresholds import TINY_TARGET
 from permimp.messages import InputError, refuse
 from permimp.methods.permutation import FeatureSet
-from permimp.models import FAMILIES
 from permimp.options import Options, Scoring
 from permimp.results import SplitBy
 from permimp.scorers import DEFAULT_SCORERS
@@ -37,6 +36,8 @@ class Plan:
     # By repetition.
     folds: list[list[Split]]
     folds_by: SplitBy | None
+    # Tuning splits each training part with it too.
+    fold_splitter: Splitter
     cv_skipped: Literal["off", "large", "small"] | None
     clusters: list[Cluster]
     # The user's groups, then the clusters, then the sets of dummies.
@@ -83,7 +84,8 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
         skipped = "small"
 
     categorical = [feature.levels is not None for feature in dataset.features]
-    is_scaled = any(recipe.needs_sizeable_target for recipe in recipes)
+    recipes = [replace(recipe, rescales=recipe.needs_rescaling(known)) for recipe in recipes]
+    is_scaled = any(recipe.rescales for recipe in recipes)
     scale = target_scale or (_target_scale(known) if is_scaled else 1.0)
     X = np.array(columns).T
     clusters = correlated_clusters(X[: len(known)], categorical)
@@ -97,6 +99,7 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
         split_by="given" if given else splitter.by,
         folds=folds,
         folds_by=fold_splitter.by if folds else None,
+        fold_splitter=fold_splitter,
         cv_skipped=None if folds else skipped,
         clusters=clusters,
         groups=groups,
@@ -104,15 +107,13 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
 
 
 def _target_scale(y: NDArray[Any]) -> float:
-    """A power of two, which changes no digit, that brings a tiny target to about unit spread."""
+    """A power of two, which changes no digit, that brings the target to about unit spread."""
     spread = float(np.std(y))
-    return 2.0 ** -round(math.log2(spread)) if 0 < spread < TINY_TARGET else 1.0
+    return 2.0 ** -round(math.log2(spread)) if spread else 1.0
 
 
 def _recipes(options: Options, scoring: Scoring, event: int) -> list[Recipe]:
-    chosen = Recipe(options.model, scoring, options.seed, options.param, event)
-    others = [model for model in FAMILIES if options.compare and model != options.model]
-    return [chosen, *(replace(chosen, model=model, params={}) for model in others)]
+    return [recipe_for(model, scoring, options, event) for model in families_to_fit(options)]
 
 
 def _groups(dataset: Dataset, clusters: list[Cluster]) -> dict[str, FeatureSet]:

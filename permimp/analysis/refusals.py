@@ -12,8 +12,9 @@ from permimp.analysis.cost import encoded_width, estimated_seconds
 from permimp.data.dataset.records import Dataset
 from permimp.fitting.recipe import Recipe, settable_names
 from permimp.fitting.splits import Split
-from permimp.messages import Message
+from permimp.messages import InputError, Message
 from permimp.messages.answers import Answer
+from permimp.models.libraries import library_problem
 from permimp.options import Options
 
 _MOST_ENCODED_CELLS = 250_000_000
@@ -23,6 +24,8 @@ _LONGEST_SECONDS = 10 * 60
 def setting_problems(
     dataset: Dataset, options: Options, recipes: Sequence[Recipe]
 ) -> Iterator[Message]:
+    if problems := [it for recipe in recipes if (it := library_problem(recipe.family))]:
+        raise InputError(*problems)
     yield from _param_problems(recipes[0])
     limit = min(recipe.family.largest_value for recipe in recipes)
     for variable in (*dataset.features, dataset.target):
@@ -37,6 +40,8 @@ def setting_problems(
         quicker = f"models.{options.model}.quicker"
         if options.compare:
             quicker = "analysis.quicker_than_compare"
+        elif options.tune:
+            quicker = "tuning.quicker"
         facts = {"minutes": round(seconds / 60), "rows": rows, "features": len(dataset.features)}
         advice = {"advice": Message(quicker)}
         yield Message("analysis.slow", facts | advice, answers=({"allow_slow": True},))
@@ -45,17 +50,21 @@ def setting_problems(
 def _param_problems(recipe: Recipe) -> Iterator[Message]:
     estimator = recipe.default_estimator()
     known = settable_names(estimator)
-    for name, value in recipe.params.items():
+    given = {**{name: (it,) for name, it in recipe.params.items()}, **(recipe.grid or {})}
+    for name, values in given.items():
+        flag = "--param" if name in recipe.params else "--grid"
         if name not in known:
             nearest = get_close_matches(name, known, cutoff=0)
             facts = {"name": name, "estimator": type(estimator).__name__, "nearest": nearest}
-            yield Message("analysis.unknown_param", facts)
-            continue
-        try:
-            # The check that `fit` begins with; scikit-learn has no public name for it.
-            recipe.default_estimator().set_params(**{name: value})._validate_params()
-        except ValueError as error:
-            yield Message("analysis.rejected_param", {"detail": str(error)})
+            yield Message("analysis.unknown_param", facts | {"flag": flag})
+        # Another library judges its values when it fits.
+        elif not recipe.family.library:
+            try:
+                for value in values:
+                    # The check that `fit` begins with; scikit-learn has no public name for it.
+                    recipe.default_estimator().set_params(**{name: value})._validate_params()
+            except ValueError as error:
+                yield Message("analysis.rejected_param", {"flag": flag, "detail": str(error)})
 
 
 def too_few_rows(dataset: Dataset, options: Options, y: NDArray[Any]) -> Message:
@@ -106,7 +115,8 @@ def is_sound_fold(recipes: Sequence[Recipe], y: NDArray[Any], split: Split) -> b
     if scorer.task == "regression":
         return _is_target_varied(recipes[0], train, test)
     if not scorer.needs_varied_target:
-        return bool(np.ptp(train))
+        needs_every_class = any(recipe.family.needs_every_class for recipe in recipes)
+        return len(np.unique(train)) >= (y.max() + 1 if needs_every_class else 2)
     trained, tested = (np.bincount(part, minlength=y.max() + 1) for part in (train, test))
     return bool(tested.all() and trained.min() >= _fewest_per_class(recipes))
 

@@ -11,12 +11,12 @@ from joblib import cpu_count
 
 from permimp.analysis import row_tables
 from permimp.analysis.checks import all_checks
-from permimp.analysis.comparison import compare_models
 from permimp.analysis.plan import Plan, make_plan
 from permimp.analysis.scores import prediction_metrics, training_score
 from permimp.analysis.trials import run_trials
 from permimp.data.dataset.records import Dataset
 from permimp.engine.workers import one_thread
+from permimp.fitting.families import left_out
 from permimp.fitting.fit import Fit
 from permimp.fitting.recipe import hyperparameters
 from permimp.inference.intervals import estimate
@@ -24,6 +24,7 @@ from permimp.inference.thresholds import USUAL_TEST_SIZE
 from permimp.messages import Message
 from permimp.methods import METHODS, Study, permutation
 from permimp.methods.permutation import Shuffled
+from permimp.models.libraries import library_versions
 from permimp.options import Options
 from permimp.progress import Progress, no_progress
 from permimp.results import Folds, Results, Run
@@ -40,10 +41,10 @@ def study(
     """`target_scale` repeats an earlier run's; by default it follows from the target."""
     plan, jobs = make_plan(dataset, options, target_scale), options.jobs or cpu_count()
     with one_thread():
-        fits, by_model = run_trials(plan, options.repeats, jobs, progress)
-        results = _base_results(dataset, options, plan, fits, by_model)
+        fits, models = run_trials(plan, options.repeats, jobs, progress)
+        results = _base_results(dataset, options, plan, fits, models[0].shuffled)
         for method in METHODS.values():
-            results = method.run(Study(dataset, results, fits[0], fits[1:], jobs, progress))
+            results = method.run(Study(dataset, results, fits[0], fits[1:], jobs, progress, models))
     return results.without_rows() if options.omit_data else results
 
 
@@ -52,9 +53,9 @@ def _base_results(
     options: Options,
     plan: Plan,
     fits: Sequence[Fit],
-    by_model: Sequence[Sequence[Shuffled]],
+    shuffled: Sequence[Shuffled],
 ) -> Results:
-    fit, (hold_out, *in_folds) = fits[0], by_model[0]
+    fit, (hold_out, *in_folds) = fits[0], shuffled
     folds = permutation.combine_folds(in_folds, len(plan.folds), len(dataset.features))
     run = _run(dataset, options, plan, fit, hold_out, folds)
     predictions = fit.predict(plan.observations.take(fit.split.test))
@@ -71,7 +72,6 @@ def _base_results(
         folds=folds,
         groups=permutation.group_rows(run, plan.groups, hold_out, folds),
         checks=all_checks(dataset, plan, run, folds, sum(not it.converged for it in fits)),
-        models=compare_models(plan, run, by_model) if options.compare else (),
     )
 
 
@@ -106,6 +106,8 @@ def _run(
         estimator=type(estimator).__name__,
         hyperparameters=hyperparameters(estimator),
         calibration_folds=recipe.calibration_folds(fit.y_train),
+        standardised_target=recipe.standardises_target,
+        compared=tuple(it.model for it in plan.recipes) if options.compare else (),
         baseline_score=hold_out.score,
         chance_score=hold_out.chance,
         train_score=training_score(fit),
@@ -133,12 +135,13 @@ def _run(
         test_source_file=table.appended.file if table.appended else "",
         test_source_sheet=table.appended.sheet if table.appended else "",
         test_source_range=table.appended.range if table.appended else "",
-        notes=notes,
+        notes=(*notes, *left_out(options)),
         versions={
             "python": platform.python_version(),
             "permimp": VERSION,
             "scikit-learn": sklearn.__version__,
             "numpy": np.__version__,
             "scipy": scipy.__version__,
+            **library_versions([it.family for it in plan.recipes]),
         },
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from permimp.cli.flags import flags, in_scope, typed
+from permimp.cli.flags import Command, flags, in_scope, typed
 from permimp.cli.progress_bar import progress_bar
 from permimp.messages import InputError, Language, Message, say
 from permimp.messages.answers import as_flags, shell_word
@@ -138,7 +138,7 @@ def build_commands(lang: Language) -> click.Group:
             _carry_out(job, Call(typed(values), lang), arguments)
 
         parameters = [*paths, *flags(lang, names)]
-        return click.Command(name, None, callback, parameters, help=say(f"cli.{name}", lang))
+        return Command(name, None, callback, parameters, help=say(f"cli.{name}", lang))
 
     def file(name: str) -> click.Argument:
         return click.Argument([name], type=Path)

@@ -1,6 +1,8 @@
 """The flags, derived from the one declaration of options."""
 
+import re
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -17,6 +19,27 @@ def flags(lang: Language, names: Collection[str]) -> list[click.Parameter]:
 
 def in_scope(*scopes: str) -> list[str]:
     return [name for name, meta in OPTIONS.items() if meta.scope in scopes]
+
+
+class Command(click.Command):
+    """Lets `--compare` stand with a list or without one, even just before the file's name."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, _with_values(args))
+
+
+def _with_values(arguments: list[str]) -> list[str]:
+    """
+    >>> _with_values(["--compare", "a.csv", "--no-compare", "--compare", "svm,knn"])
+    ['--compare=yes', 'a.csv', '--compare=no', '--compare', 'svm,knn']
+    """
+    spelt = []
+    for argument, following in pairwise([*arguments, "--"]):
+        # A list has no dot or slash, as a file's name has, and no dash, as a flag has.
+        is_bare = argument == "--compare" and re.search(r"[-./\\]", following)
+        is_off = argument == "--no-compare"
+        spelt.append("--compare=yes" if is_bare else "--compare=no" if is_off else argument)
+    return spelt
 
 
 def typed(values: Mapping[str, Any]) -> dict[str, Any]:

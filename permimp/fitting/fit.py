@@ -1,6 +1,7 @@
 """One model, fitted on one split, with all that a method needs to measure it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from permimp.models.family import Tick
 @dataclass(frozen=True)
 class Fit:
     observations: Observations
+    # With the hyperparameters that tuning chose, if any.
     recipe: Recipe
     split: Split
     encoder: Encoder
@@ -43,9 +45,7 @@ class Fit:
 
     @property
     def converged(self) -> bool:
-        calibrated = self.recipe.calibrated
-        model = self.model.calibrated_classifiers_[0].estimator if calibrated else self.model
-        return self.recipe.family.converged(model)
+        return self.recipe.family.converged(self.recipe.unwrapped(self.model))
 
     @property
     def score_scale(self) -> float:
@@ -69,17 +69,27 @@ def fit_model(
     observations: Observations, recipe: Recipe, split: Split, jobs: int, tick: Tick
 ) -> Fit:
     """Nothing of the split's test rows reaches the encoder or the model."""
-    scale = observations.target_scale if recipe.needs_sizeable_target else 1
+    scale = observations.target_scale if recipe.rescales else 1
     y_train = observations.y[split.train] * scale
     encoder = learn_encoder(observations, split.train)
     train, model = encoder.encode(observations.take(split.train)), recipe.build(y_train)
-    try:
+    with rejecting_params(recipe):
         recipe.family.fit(model, train, y_train, jobs, tick)
         if recipe.params:
             # Some combinations of hyperparameters are rejected only here.
             model.predict(train[:2])
-    except (ValueError, TypeError) as error:
-        if not recipe.params:
-            raise
-        raise refuse("analysis.rejected_param", detail=str(error)) from error
     return Fit(observations, recipe, split, encoder, model, scale)
+
+
+@contextmanager
+def rejecting_params(recipe: Recipe) -> Iterator[None]:
+    """Blames a library's complaint on the user's hyperparameters, if there are any."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        if not (recipe.params or recipe.grid):
+            raise
+        # XGBoost appends its native stack.
+        detail = str(error).partition("Stack trace:")[0].strip()
+        flag = "/".join(["--param"] * bool(recipe.params) + ["--grid"] * bool(recipe.grid))
+        raise refuse("analysis.rejected_param", flag=flag, detail=detail) from error

@@ -1,7 +1,7 @@
 """A family, a scorer and the user's hyperparameters, as a scikit-learn estimator."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,13 @@ from permimp.scorers import SCORERS, Scorer
 
 _CALIBRATION_FOLDS = 5
 # Set by other options, or of no effect on the model.
-_NOT_HYPERPARAMETERS = {"random_state", "n_jobs", "verbose", "warm_start", "probability", "copy_X"}
+_NOT_HYPERPARAMETERS = {
+    *("random_state", "n_jobs", "verbose", "warm_start", "probability", "copy_X"),
+    *("verbosity", "device", "callbacks", "missing", "importance_type", "force_col_wise"),
+    *("validate_parameters", "enable_categorical", "feature_types", "feature_weights"),
+    # These need a validation set.
+    *("early_stopping_rounds", "eval_metric"),
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,10 @@ class Recipe:
     params: Mapping[str, Scalar]
     # Of two classes, the code of the one to detect.
     event: int = 1
+    # The user's values for the search. None where there is none to make, or it has been made.
+    grid: Mapping[str, tuple[Scalar, ...]] | None = None
+    # Whether it is fitted to the target times `Observations.target_scale`.
+    rescales: bool = False
 
     @property
     def family(self) -> ModelFamily:
@@ -46,8 +56,16 @@ class Recipe:
         )
 
     @property
-    def needs_sizeable_target(self) -> bool:
-        return self.family.needs_sizeable_target and self.scorer.task == "regression"
+    def standardises_target(self) -> bool:
+        return self.family.standardises_target and self.scorer.task == "regression"
+
+    def needs_rescaling(self, y: NDArray[Any]) -> bool:
+        low, high = self.family.workable_spread
+        return self.scorer.task == "regression" and not low <= np.std(y) <= high
+
+    def with_params(self, chosen: Mapping[str, Scalar]) -> "Recipe":
+        """With these fixed too, and nothing left to search for."""
+        return replace(self, params={**self.params, **chosen}, grid=None)
 
     def default_estimator(self) -> Any:
         return self.family.build(self.scorer.task, self.seed)
@@ -68,12 +86,23 @@ class Recipe:
         return min(_CALIBRATION_FOLDS, int(np.unique(y_train, return_counts=True)[1].min()))
 
     def build(self, y_train: NDArray[Any]) -> Any:
-        """The estimator, wrapped where it needs calibration to give probabilities."""
+        """The estimator, wrapped where it needs a standardised target, or calibration."""
+        if self.standardises_target:
+            from sklearn.compose import TransformedTargetRegressor
+            from sklearn.preprocessing import StandardScaler
+
+            return TransformedTargetRegressor(self.estimator(y_train), transformer=StandardScaler())
         if (folds := self.calibration_folds(y_train)) is None:
             return self.estimator(y_train)
         from sklearn.calibration import CalibratedClassifierCV
 
         return CalibratedClassifierCV(self.estimator(y_train), cv=folds, ensemble=False)
+
+    def unwrapped(self, model: Any) -> Any:
+        """The fitted estimator in a fitted result of `build`."""
+        if self.standardises_target:
+            return model.regressor_
+        return model.calibrated_classifiers_[0].estimator if self.calibrated else model
 
 
 def settable_names(estimator: Any) -> list[str]:

@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 from permimp.models.family import Tick
@@ -19,16 +21,40 @@ def spread(
     [2, 4]
     """
     from joblib import Parallel, delayed
-    from sklearn.exceptions import ConvergenceWarning
 
     from permimp.engine.workers import one_thread
 
     tracker, threads = _Tracker(len(items), tick), -(-jobs // len(items))
     with one_thread(), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
+        # They are for programmers. A fit that fails to converge, or overflows, is reported by us.
+        warnings.simplefilter("ignore", UserWarning)
+        warnings.simplefilter("ignore", RuntimeWarning)
         parallel = Parallel(n_jobs=min(jobs, len(items)), prefer="threads")
         call = delayed(_on_one_split)
         return list(parallel(call(work, it, threads, tracker, i) for i, it in enumerate(items)))
+
+
+def spread_within(
+    work: Callable[[Item, Tick], Part], items: Sequence[Item], jobs: int, tick: Tick
+) -> list[Part]:
+    """Calls `work(item, tick)` on the threads that `spread` gave to one split."""
+    from permimp.engine.workers import one_thread
+
+    tracker = _Tracker(len(items), tick)
+
+    def on_one(index: int) -> Part:
+        with one_thread():
+            part = work(items[index], partial(tracker.advance, index))
+        tracker.advance(index, 1)
+        return part
+
+    if jobs == 1:
+        return [on_one(index) for index in range(len(items))]
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        return list(pool.map(on_one, range(len(items))))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 class _Tracker:

@@ -10,8 +10,6 @@ SEPARATION_LUCK = 0.001
 # Shares of the target's variation that one feature, or its being blank, accounts for.
 NEARLY_THE_TARGET = 0.9
 TELLING_BLANKS = 0.1
-# Trees stop splitting at a variance of 2e-16, which a target with a smaller spread soon reaches.
-TINY_TARGET = 2.0**-16
 # The report calls a model modest below this share of the way from chance to a perfect score.
 MODEST_SKILL = 0.25
 

@@ -7,14 +7,28 @@ from typing import TypeVar
 from permimp.charts import Chart
 from permimp.data.dataset.records import Dataset
 from permimp.fitting.fit import Fit
+from permimp.fitting.recipe import Recipe
 from permimp.fitting.spreading import spread
+from permimp.fitting.tuning import Choice
+from permimp.methods.permutation import Shuffled
 from permimp.models.family import Tick
 from permimp.options import Options
 from permimp.progress import Progress
-from permimp.results import Results
+from permimp.results import Results, SplitBy
 from permimp.statements import Findings, Statement
 
 Part = TypeVar("Part")
+
+
+@dataclass(frozen=True)
+class ModelRuns:
+    """One family on every split: the hold-out split, and then the folds."""
+
+    recipe: Recipe
+    shuffled: Sequence[Shuffled]
+    # Empty unless it was tuned.
+    choices: Sequence[Choice]
+    inner_by: SplitBy
 
 
 @dataclass(frozen=True)
@@ -28,6 +42,8 @@ class Study:
     folds: Sequence[Fit]
     jobs: int
     progress: Progress
+    # The chosen family first.
+    models: Sequence[ModelRuns]
 
     def measure(self, on_one: Callable[[Fit, int, Tick], Part]) -> tuple[Part, list[Part]]:
         """Calls `on_one(fit, threads, tick)` for the hold-out split and each fold, in parallel.

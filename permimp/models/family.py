@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from permimp.models.search import Floats, Search, Tick
 from permimp.task import Task
 
-Floats = NDArray[np.float64]
-# Called with the fraction done; raises to cancel.
-Tick = Callable[[float], None]
+__all__ = ["FitSize", "Floats", "ModelFamily", "Tick"]
 
+# Trees stop splitting at a variance of 2e-16, which a target with a smaller spread soon reaches.
+TREE_SPREAD = (2.0**-16, math.inf)
+ANY_SPREAD = (0, math.inf)
 SINGLE_PRECISION = float(np.finfo(np.float32).max)
 # Sums of squares of anything larger overflow.
 DOUBLE_PRECISION = 1e100
@@ -31,7 +33,7 @@ class FitSize:
     classes: int
     # Test rows times features times repeats.
     shuffled: float
-    # The hyperparameters that the user set.
+    # The hyperparameters that the user set, or that tuning tries.
     params: Mapping[str, Any]
     is_calibrated: bool
 
@@ -41,8 +43,16 @@ class FitSize:
 
     @property
     def trees(self) -> int:
-        asked = self.params.get("n_estimators")
-        return asked if isinstance(asked, int) else 100
+        return self.count("n_estimators", 100)
+
+    @property
+    def boosted_trees(self) -> int:
+        """With several classes, each round grows a tree for each."""
+        return self.trees * (self.classes if self.classes > 2 else 1)
+
+    def count(self, name: str, default: int) -> int:
+        asked = self.params.get(name)
+        return asked if isinstance(asked, int) and asked > 0 else default
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,11 +73,18 @@ class ModelFamily:
     stated_params: Callable[[Task], tuple[str, ...]]
     # A regression's hyperparameters that are these multiples of the target's standard deviation.
     scaled_params: Mapping[str, float]
-    # Whether a regression fails on a target of tiny spread, which is then multiplied for it.
-    needs_sizeable_target: bool
+    # Whether a regression learns the target in standard deviations from its mean.
+    standardises_target: bool
+    # A regression fails on a target whose standard deviation lies outside these, unless rescaled.
+    workable_spread: tuple[float, float]
     # If not, it is calibrated for a scorer that needs them.
     gives_probabilities: bool
     # The largest size of a number that it can take.
     largest_value: float
     # The training rows that this estimator needs.
     fewest_rows: Callable[[Any], int]
+    # Whether its training rows must hold every class.
+    needs_every_class: bool
+    # The module that it needs besides scikit-learn.
+    library: str | None
+    search: Search

@@ -1,10 +1,13 @@
 """scikit-learn's gradient boosting."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import NDArray
 
-from permimp.models.family import SINGLE_PRECISION, FitSize, Floats, ModelFamily, Tick
+from permimp.models.family import SINGLE_PRECISION, TREE_SPREAD, FitSize, Floats, ModelFamily, Tick
+from permimp.models.search import InnerFold, Search, Setting, no_units
+from permimp.models.solvers import ROUNDS
 from permimp.task import Task
 
 
@@ -20,8 +23,20 @@ def _fit(boosting: Any, X: Floats, y: NDArray[Any], jobs: int, tick: Tick) -> No
 
 
 def _seconds(size: FitSize) -> float:
-    trees = size.trees * (size.classes if size.classes > 2 else 1)
-    return trees * (5e-4 + 1.5e-8 * size.sorting * size.width + 3e-10 * size.shuffled)
+    levels = min(size.count("max_depth", 3), 12)
+    growing = 5e-9 * levels * size.sorting * size.width
+    return size.boosted_trees * (5e-4 + growing + 3e-10 * size.shuffled)
+
+
+def _stages(boosting: Any, settings: Sequence[Setting], fold: InnerFold) -> list[Floats]:
+    """The first rounds of a long fit are a shorter fit."""
+    rounds = [setting["n_estimators"] for setting in settings]
+    _fit(boosting.set_params(n_estimators=max(rounds)), fold.X, fold.y, 1, fold.tick)
+    # Early stopping may have ended it sooner.
+    rounds = [min(count, boosting.n_estimators_) for count in rounds]
+    staged = boosting.staged_predict_proba if fold.classes else boosting.staged_predict
+    kept = {count: it.copy() for count, it in enumerate(staged(fold.X_test), 1) if count in rounds}
+    return [kept[count] for count in rounds]
 
 
 GBOOST = ModelFamily(
@@ -33,8 +48,22 @@ GBOOST = ModelFamily(
     seconds=_seconds,
     stated_params=lambda task: ("n_estimators", "learning_rate", "max_depth", "subsample"),
     scaled_params={},
-    needs_sizeable_target=True,
+    standardises_target=False,
+    workable_spread=TREE_SPREAD,
     gives_probabilities=True,
     largest_value=SINGLE_PRECISION,
     fewest_rows=lambda boosting: 2,
+    needs_every_class=False,
+    library=None,
+    search=Search(
+        grid=lambda task: {
+            "n_estimators": ROUNDS,
+            "learning_rate": (0.03, 0.1),
+            "max_depth": (2, 3, 5),
+        },
+        units=no_units,
+        shared=("n_estimators",),
+        sweep=_stages,
+        is_one_fit=lambda task: True,
+    ),
 )

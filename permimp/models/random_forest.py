@@ -2,12 +2,14 @@
 
 import math
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.models.family import SINGLE_PRECISION, FitSize, Floats, ModelFamily, Tick
+from permimp.models.family import SINGLE_PRECISION, TREE_SPREAD, FitSize, Floats, ModelFamily, Tick
+from permimp.models.search import InnerFold, Search, Setting, counts, no_units
 from permimp.models.solvers import TICK_SECONDS
 from permimp.task import Task
 
@@ -40,8 +42,32 @@ def _grow(forest: Any, X: Floats, y: NDArray[Any], jobs: int, tick: Tick) -> Non
 
 
 def _seconds(size: FitSize) -> float:
-    tried = math.sqrt(size.width) if size.classes else size.width
+    asked = size.params.get("max_features", "sqrt" if size.classes else 1.0)
+    tried = asked * size.width if isinstance(asked, float) else math.sqrt(size.width)
+    tried = size.count("max_features", math.ceil(tried))
     return size.trees * (1e-3 + 2.2e-8 * size.sorting * tried + 2e-9 * size.shuffled)
+
+
+def _cuts(forest: Any, settings: Sequence[Setting], fold: InnerFold) -> list[Floats] | None:
+    """A tree that would have stopped sooner is the top of a full one, but for its random draws."""
+    sizes = counts(settings, "min_samples_split")
+    if not sizes or forest.max_leaf_nodes or forest.ccp_alpha:
+        return None
+    depths = [setting["max_depth"] or len(fold.y) for setting in settings]
+    forest.set_params(min_samples_split=min(sizes), max_depth=max(depths))
+    _grow(forest, fold.X, fold.y, 1, fold.tick)
+    rows, sums = np.ascontiguousarray(fold.X_test, np.float32), np.zeros(1)
+    smallest, deepest = np.array([sizes, depths])[:, :, None]
+    for tree in (estimator.tree_ for estimator in forest.estimators_):
+        # Each row's nodes from the root down, one row after another.
+        paths = tree.decision_path(rows)
+        nodes, roots, leaves = paths.indices, paths.indptr[:-1], paths.indptr[1:] - 1
+        # (settings, rows)
+        steps = np.add.reduceat(tree.n_node_samples[nodes] >= smallest, roots, axis=1)
+        stops = np.minimum(roots + np.minimum(steps, deepest), leaves)
+        sums = sums + tree.value[nodes[stops], 0]
+    means = sums / forest.n_estimators
+    return list(means if fold.classes else means[..., 0])
 
 
 RANDOM_FOREST = ModelFamily(
@@ -53,8 +79,21 @@ RANDOM_FOREST = ModelFamily(
     seconds=_seconds,
     stated_params=lambda task: ("n_estimators", "max_depth", "max_features", "min_samples_leaf"),
     scaled_params={},
-    needs_sizeable_target=True,
+    standardises_target=False,
+    workable_spread=TREE_SPREAD,
     gives_probabilities=True,
     largest_value=SINGLE_PRECISION,
     fewest_rows=lambda forest: 2,
+    needs_every_class=False,
+    library=None,
+    search=Search(
+        grid=lambda task: {
+            "max_features": ("sqrt", 0.5, 1.0),
+            "min_samples_split": (80, 40, 20, 10, 5, 2),
+        },
+        units=no_units,
+        shared=("min_samples_split", "max_depth"),
+        sweep=_cuts,
+        is_one_fit=lambda task: True,
+    ),
 )

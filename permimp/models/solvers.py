@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from permimp.models.family import Floats, Tick
 
 TICK_SECONDS = 0.25
+# The numbers of boosting rounds that tuning tries.
+ROUNDS = (25, 50, 100, 150, 200, 300)
 
 
 def fit_in_background(estimator: Any, X: Floats, y: NDArray[Any], jobs: int, tick: Tick) -> None:

@@ -62,6 +62,7 @@ def _script(results: Results, table: Table) -> str:
     # The decisions are pinned, so that no later rule of choice can change the numbers.
     pinned = ("target", "features", "task", "scoring", "positive", "subject", "subject_prefix")
     decided = {name: getattr(run, name) for name in pinned}
+    decided["compare"] = run.compared or False
     given = results.options.model_dump(exclude={"exclude", "include", "format"}) | decided
     options = {
         name: value

@@ -222,3 +222,10 @@ class ModelComparison:
     top_features: tuple[str, ...]
     # Spearman's correlation with the chosen model's ranking; None when either is all ties.
     agreement: float | None
+    # These need folds, and are limits as in Estimate.
+    cv_low: float | None = None
+    cv_high: float | None = None
+    # Its score less the chosen model's, fold by fold.
+    difference: float | None = None
+    difference_low: float | None = None
+    difference_high: float | None = None

@@ -40,6 +40,10 @@ class AboutTheModel:
     hyperparameters: Mapping[str, Scalar]
     # Folds of the calibration that gives an SVC its probabilities, if there was one.
     calibration_folds: int | None
+    # Whether a regression learnt the target standardised on its training rows.
+    standardised_target: bool = False
+    # With `compare`, every family that was run, the chosen one first. Blank in format version 1.
+    compared: tuple[str, ...] = ()
     baseline_score: float
     chance_score: float
     # On the training rows (at most 2,000 of them); R² for any regression.
@@ -96,7 +100,7 @@ class AboutTheData:
     test_source_range: str = ""
     # What was skipped or reinterpreted, or is unusual.
     notes: tuple[Message, ...]
-    # A power of two that a tiny target was multiplied by for fitting. Results are in its own unit.
+    # A power of two that an extreme target was multiplied by to fit. Results are in its own unit.
     target_scale: float = 1.0
     # False in format version 1, which clustered numbers only.
     clusters_categories: bool = False

@@ -19,6 +19,7 @@ from permimp.workflow.console import readable_language, show
 from permimp.workflow.staging import Destination
 
 _TOLERANCE = 1e-9
+_FAMILIES_OF_VERSION_1 = ("random_forest", "gboost", "svm", "knn", "linear")
 
 
 def reproduce(
@@ -63,6 +64,8 @@ def _repeat(table: Table, options: Options, format_version: int, target_scale: f
 
     if format_version == 1 and not (options.subject or options.time):
         options = options.model_copy(update={"independent": True})
+    if format_version == 1 and options.compare:
+        options = options.model_copy(update={"compare": _FAMILIES_OF_VERSION_1})
     dataset = build_dataset(table, options)
     if format_version == 1:
         # Its folds kept equal rows together even if their IDs differed.

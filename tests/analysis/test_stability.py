@@ -196,7 +196,7 @@ def test_compared_models_are_those_runs_on_the_same_splits():
     frame = make_frame(rows=60)
     alone = {model: analyze(frame, model=model) for model in MODELS}
     means = {model: run.importance.sort_values("feature")["mean"] for model, run in alone.items()}
-    rows = analyze(frame, compare=True).results.models
+    rows = analyze(frame, compare=MODELS).results.models
     assert [row.model for row in rows] == ["linear", "random_forest", "gboost", "svm", "knn"]
     for row in rows:
         assert_close(row.score, alone[row.model].baseline_score)

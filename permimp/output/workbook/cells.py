@@ -25,7 +25,9 @@ def to_cell(value: Any, annotation: Any) -> Any:
     >>> to_cell(("a", "c, d"), tuple[str, ...]), to_cell((1, "a"), tuple[int | str, ...])
     ('a, "c, d"', '[1, "a"]')
     """
-    if not (collection := _collection(annotation)):
+    # An option may be a switch or a list.
+    collection = _collection(annotation) or (_NAMES if isinstance(value, tuple) else None)
+    if not collection:
         return value.item() if isinstance(value, np.generic) else value
     if value is None or not len(value):
         return None

@@ -6,8 +6,9 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from permimp.hyperparameters import parse_hyperparameter, spelt_hyperparameter
 from permimp.messages import say
-from permimp.options import OPTIONS, Options, parse_hyperparameter
+from permimp.options import OPTIONS, Options
 from permimp.output.workbook.cells import from_cell, from_json, is_json, to_cell, to_json
 from permimp.results import Estimate, Results, Run
 
@@ -61,7 +62,10 @@ def parameter_rows(results: Results) -> list[Row]:
     of_model = say("sheets.parameter.hyperparameter", lang, estimator=run.estimator)
     return [
         *map(described, _LEADING),
-        *((_HYPERPARAMETER + k, _literal(v), of_model) for k, v in run.hyperparameters.items()),
+        *(
+            (_HYPERPARAMETER + k, spelt_hyperparameter(v), of_model)
+            for k, v in run.hyperparameters.items()
+        ),
         *(described(key) for key in values if key not in _LEADING),
         *((f"{_NOTE}{n}", to_json(note), note.words(lang)) for n, note in enumerate(run.notes, 1)),
         *(
@@ -128,11 +132,6 @@ def _estimates(run: Run) -> Iterator[tuple[str, float]]:
         for part in fields(Estimate):
             if (value := getattr(getattr(run, name), part.name, None)) is not None:
                 yield f"{name}.{part.name}", value
-
-
-def _literal(value: Any) -> Any:
-    """A cell cannot tell 1.0 from 1, but scikit-learn does: max_features=1 is one feature."""
-    return repr(value) if isinstance(value, bool | None) or _is_whole(value) else value
 
 
 def _is_whole(value: Any) -> bool:
