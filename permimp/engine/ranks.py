@@ -7,6 +7,7 @@ line whose values are equal, or nearly so. Its *span* is its start and stop in t
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ Matters = Callable[[Flags, Flags], Flags]
 
 SHORT_KEYS_UP_TO = 2**14
 """32-bit keys sort twice as fast, but in longer lines too many of them collide."""
+_NO_TIES = np.empty((0, 2), np.intp)
 
 
 class Ranking(NamedTuple):
@@ -50,43 +52,61 @@ def exact_ranking(lines: Array, positive: Flags) -> Ranking:
     return Ranking(labels, _spans(keys[:, 1:] == keys[:, :-1]))
 
 
-def rough_ranking(
-    lines: Floats, positive: Flags, tolerance: float, matters: Matters
-) -> tuple[Ranking, Flags]:
-    """A quicker ranking without ties, and the lines in which errors below the tolerance void it."""
-    kind = np.int32 if len(positive) <= SHORT_KEYS_UP_TO else np.int64
-    keys, near = _sorted_keys(lines, positive.astype(kind), 1, tolerance)
-    labels = _labels(keys)
-    near &= matters(labels[:, 1:], labels[:, :-1])
-    return Ranking(labels, np.empty((0, 2), np.intp)), np.asarray(near.any(axis=1))
+@dataclass(frozen=True)
+class Estimates:
+    """How to rank lines whose values are only near the model's own."""
 
+    positive: Flags
+    tolerance: float
+    matters: Matters
+    probabilities: bool
+    """They lie from 0 to 1, and a run of exact zeros or ones is no matter of rounding."""
 
-def near_ties(
-    lines: Floats, positive: Flags, tolerance: float, matters: Matters, sure: tuple[float, ...] = ()
-) -> tuple[Indices, Indices, Indices]:
-    """The line, row and run of each value whose order within the tolerance changes the score.
+    def rough_ranking(self, lines: Floats) -> tuple[Ranking, Flags]:
+        """A quick ranking without ties, and the lines in which close values may void it."""
+        kind = np.int32 if len(self.positive) <= SHORT_KEYS_UP_TO else np.int64
+        keys, near = self._sorted_keys(lines, self.positive.astype(kind), 1)
+        labels = _labels(keys)
+        near &= self.matters(labels[:, 1:], labels[:, :-1])
+        return Ranking(labels, _NO_TIES), np.asarray(near.any(axis=1))
 
-    A run of one of the `sure` values is no matter of rounding.
+    def near_ties(self, lines: Floats) -> Ranking | tuple[Indices, Indices, Indices]:
+        """The line, row and run of each value whose order within the tolerance changes the
+        score. If a closer look finds no close values, their ranking instead.
 
-    >>> line, positive = np.array([[0.5, 0.9, 0.5 + 1e-15]]), np.array([True, True, False])
-    >>> near_ties(line, positive, 1e-12, np.not_equal)
-    (array([0, 0]), array([0, 2]), array([0, 0]))
-    """
-    n_rows = len(positive)
-    bits = (2 * n_rows - 1).bit_length()
-    keys, near = _sorted_keys(lines, 2 * np.arange(n_rows) + positive, bits, tolerance)
+        >>> estimates = Estimates(np.array([True, True, False]), 1e-12, np.not_equal, True)
+        >>> estimates.near_ties(np.array([[0.5, 0.9, 0.5 + 1e-15]]))
+        (array([0, 0]), array([0, 2]), array([0, 0]))
+        """
+        n_rows = len(self.positive)
+        bits = (2 * n_rows - 1).bit_length()
+        keys, near = self._sorted_keys(lines, 2 * np.arange(n_rows) + self.positive, bits)
+        labels, pairs = _labels(keys), np.zeros(keys.shape, bool)
+        pairs[:, 1:] = near & self.matters(labels[:, 1:], labels[:, :-1])
+        if not pairs.any():
+            return Ranking(labels, _NO_TIES)
 
-    def cells(places: Indices) -> tuple[Indices, Indices]:
-        return places // n_rows, (keys.ravel()[places] & (2**bits - 1)) >> 1
+        def cells(places: Indices) -> tuple[Indices, Indices]:
+            return places // n_rows, (keys.ravel()[places] & (2**bits - 1)) >> 1
 
-    spans, labels = _spans(near), _labels(keys)
-    pairs = np.zeros(keys.shape, bool)
-    pairs[:, 1:] = near & matters(labels[:, 1:], labels[:, :-1])
-    lowest, highest = lines[cells(spans[:, 0])], lines[cells(spans[:, 1] - 1)]
-    rounded = (lowest != highest) | ~np.isin(lowest, sure)
-    starts, stops = spans[(_count_within(pairs, spans) > 0) & rounded].T
-    runs = np.repeat(np.arange(len(starts)), stops - starts)
-    return *cells(_ranges(starts, stops - starts)), runs
+        spans = _spans(near)
+        lowest, highest = lines[cells(spans[:, 0])], lines[cells(spans[:, 1] - 1)]
+        sure = self.probabilities & (lowest == highest) & ((lowest == 0) | (lowest == 1))
+        starts, stops = spans[(_count_within(pairs, spans) > 0) & ~sure].T
+        runs = np.repeat(np.arange(len(starts)), stops - starts)
+        return *cells(_ranges(starts, stops - starts)), runs
+
+    def _sorted_keys(self, lines: Floats, tags: Array, bits: int) -> tuple[Array, Flags]:
+        """Fixed-point keys that end in each row's tag, and which neighbours may be near ties."""
+        largest = 1.0 if self.probabilities else max(lines.max(), -lines.min())
+        scale = 0.99 * np.iinfo(tags.dtype).max / max(largest, 2 * self.tolerance)
+        keys = np.empty(lines.shape, tags.dtype)
+        np.multiply(lines, scale, out=keys, casting="unsafe")
+        keys &= -(2**bits)
+        keys |= tags
+        keys.sort()
+        gaps = (keys[:, 1:] - keys[:, :-1]).view(f"u{keys.itemsize}")
+        return keys, gaps <= int(self.tolerance * scale) + 2 ** (bits + 1) - 1
 
 
 def roc_areas(ranking: Ranking) -> Floats:
@@ -123,18 +143,6 @@ def average_precisions(ranking: Ranking) -> Floats:
     shared = (hits - first % hits) / (n_rows - ties[:, 0] % n_rows)
     precisions.ravel()[_ranges(first, last - first)] = np.repeat(shared, last - first)
     return np.asarray(precisions.mean(axis=1))
-
-
-def _sorted_keys(lines: Floats, tags: Array, bits: int, tolerance: float) -> tuple[Array, Flags]:
-    """Fixed-point keys that end in each row's tag, and which neighbours may be near ties."""
-    scale = 0.99 * np.iinfo(tags.dtype).max / max(lines.max(), -lines.min(), 2 * tolerance, 1e-200)
-    keys = np.empty(lines.shape, tags.dtype)
-    np.multiply(lines, scale, out=keys, casting="unsafe")
-    keys &= -(2**bits)
-    keys |= tags
-    keys.sort()
-    gaps = (keys[:, 1:] - keys[:, :-1]).view(f"u{keys.itemsize}")
-    return keys, gaps <= int(tolerance * scale) + 2 ** (bits + 1) - 1
 
 
 def _labels(keys: Array) -> Flags:

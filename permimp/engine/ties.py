@@ -51,13 +51,16 @@ class Ranker:
         if not tolerance:
             return self.exact(lines), doubtful
         for output, positive in enumerate(self.workload.positives):
-            rough, close = ranks.rough_ranking(
-                lines[output], positive, tolerance, self.scorer.matters
-            )
+            probabilities = self.workload.response is Response.PROBABILITY
+            estimates = ranks.Estimates(positive, tolerance, self.scorer.matters, probabilities)
+            rough, close = estimates.rough_ranking(lines[output])
             scores = self.scorer.score(rough)
             if close.any():
                 values, numbers = lines[output, close], first + np.flatnonzero(close)
-                if self._settle(values, numbers, output, tolerance):
+                found = estimates.near_ties(values)
+                if isinstance(found, ranks.Ranking):
+                    scores[close] = self.scorer.score(found)
+                elif self._settle(values, numbers, output, found):
                     scores[close] = self._score(values, positive)
                 else:
                     doubtful |= close
@@ -67,11 +70,11 @@ class Ranker:
     def _score(self, lines: Array, positive: Flags) -> Floats:
         return self.scorer.score(ranks.exact_ranking(lines, positive))
 
-    def _settle(self, lines: Floats, numbers: Indices, output: int, tolerance: float) -> bool:
+    def _settle(
+        self, lines: Floats, numbers: Indices, output: int, ties: tuple[Indices, ...]
+    ) -> bool:
         """Order the lines' near ties as the model does, in place, unless they are too many."""
-        sure = (0.0, 1.0) if self.workload.response is Response.PROBABILITY else ()
-        positive = self.workload.positives[output]
-        tied, rows, runs = ranks.near_ties(lines, positive, tolerance, self.scorer.matters, sure)
+        tied, rows, runs = ties
         if not len(tied):
             return True
         blocks, lanes = divmod(numbers[tied], self.donors.shape[1])
