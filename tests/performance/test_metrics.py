@@ -164,7 +164,7 @@ def test_training_metrics_of_a_large_table_come_from_an_even_sample(monkeypatch)
 
 def test_an_undefined_metric_is_blank_with_its_reason():
     ours = table(analyze(rare_frame(), threshold=0.99999, cv_repeats=1))
-    assert ours.loc["ppv"].drop("note").isna().all()
+    assert ours.loc["ppv", "training":"chance"].isna().all()
     assert "nothing was predicted positive" in ours.note.ppv
     assert (ours.test.sensitivity, ours["test low"].sensitivity) == (0, 0)
     assert ours["test high"].sensitivity > 0.2
