@@ -48,9 +48,11 @@ def bring_in(
         try:
             with _opened(book.app, file) as source:
                 for name in names:
+                    # Under a name that the book has too, a chart could attach to the wrong sheet.
+                    source.sheets[name].name = free = f"{name[:20]} {secrets.token_hex(4)}"
                     # By name throughout: on the Mac, a sheet fetched by position stays a position.
                     last = book.sheets[copies[-1] if copies else after]
-                    copies.append(source.sheets[name].copy(after=last).name)
+                    copies.append(source.sheets[free].copy(after=last).name)
         except Exception:
             for name in copies:
                 with suppress(Exception):
@@ -62,8 +64,7 @@ def bring_in(
             else:
                 book.sheets[name].delete()
         for copy, name in zip(copies, names.values(), strict=True):
-            if copy != name:
-                book.sheets[copy].name = name
+            book.sheets[copy].name = name
 
 
 def replace_setup(book: Any, setup: Setup, lang: Language, after: str = "") -> None:

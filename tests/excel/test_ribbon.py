@@ -406,7 +406,7 @@ def test_a_fault_goes_to_the_log_and_leaves_the_workbook_as_it_was(
     before, copy = sheet_names(book), calc.Sheet.copy
 
     def failing(sheet, before, after):
-        if sheet.name in ("Metrics", SETUP_SHEET):
+        if sheet.name.startswith(("Metrics", SETUP_SHEET)):
             raise RuntimeError("Copy method of Worksheet class failed")
         copy(sheet, before, after)
 
