@@ -76,6 +76,13 @@ def one_thread() -> Iterator[None]:
         yield
 
 
+@cache
+def _reuse_freed_memory() -> None:
+    """glibc returns each freed temporary to the system, and faults it in again for the next,
+    until it has seen a larger block freed. This one is never touched."""
+    bytes(2**23)
+
+
 class Workers:
     """The threads of one call. The first exception, from anywhere, stops them all."""
 
@@ -90,6 +97,7 @@ class Workers:
     @contextmanager
     def running(self) -> Iterator["Workers"]:
         """Holds the thread limits, and reports the end. An instance runs only once."""
+        _reuse_freed_memory()
         token = _WORKERS.set(self)
         # scikit-learn swaps the warning filters in every call; overlapping calls leave strays.
         filters = warnings.catch_warnings() if self._pool else nullcontext()
