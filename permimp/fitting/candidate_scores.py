@@ -15,6 +15,10 @@ from permimp.fitting.spreading import spread_within
 from permimp.models.family import Tick
 from permimp.models.search import InnerFold, response
 
+# On easy classes all candidates reach an AUC of 1, even those whose probabilities are useless.
+# This much of the Brier score settles a tie, and nothing else.
+_TIE_BREAK = 1e-10
+
 
 def fold_scores(
     part: Observations,
@@ -43,7 +47,10 @@ def fold_scores(
     responses = np.concatenate(found, dtype=np.float64)[np.argsort(np.concatenate(sets))]
     # As in the outer score: only average precision tells the two classes apart.
     event = 1 if recipe.scorer.event is None else recipe.scorer.event
-    return inner_scores(recipe.scoring, y[split.test], responses, event)
+    scores = inner_scores(recipe.scoring, y[split.test], responses, event)
+    if classes and recipe.family.gives_probabilities:
+        scores += _TIE_BREAK * inner_scores("neg_brier_score", y[split.test], responses, event)
+    return scores
 
 
 def _responses(

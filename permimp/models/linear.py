@@ -76,7 +76,9 @@ LINEAR = ModelFamily(
     needs_every_class=False,
     library=None,
     search=Search(
-        grid=lambda task: {"C": _STEPS} if task == "classification" else {"alpha": _STEPS[::-1]},
+        grid=lambda task: (
+            {"C": _STEPS[1:-1]} if task == "classification" else {"alpha": _STEPS[::-1]}
+        ),
         units=no_units,
         shared=("C", "alpha"),
         sweep=_sweep,

@@ -150,6 +150,14 @@ def test_param_takes_a_hyperparameter_out_of_the_search_and_grid_adds_one():
     assert analyze(frame, tune=True, param="alpha=2").sheet("Tuning").empty
 
 
+def test_a_tie_in_auc_goes_to_the_better_probabilities():
+    frame = make_frame(rows=100).assign(y=np.arange(100) % 5 == 0)
+    frame[["x1", "x2"]] += np.outer(frame.y, [4, 12])
+    found = analyze(frame, tune=True, grid="C=0.0001,1", features=["x1", "x2"])
+    assert analyze(frame, param="C=0.0001", features=["x1", "x2"]).metrics["accuracy"] == 0.8
+    assert found.metrics["accuracy"] == found.baseline_score == 1
+
+
 def test_a_refit_does_not_search_again():
     plan = make_plan(*prepared(make_frame(rows=60)))
     (fit,), (runs,) = run_trials(plan, 1, 1, no_progress)
@@ -225,8 +233,8 @@ def test_the_report_states_the_search_from_the_saved_workbook(tmp_path):
     given = {"tune": True, "grid": "p=1,2", "compare": "linear", "cv_repeats": 1, "format": "md"}
     found = analyze(make_frame(rows=70), model="knn", **given)
     for lang, nested, untuned in (
-        ("en", "nested cross", "no hyperparameter search"),
-        ("zh", "嵌套交叉验证", "未调参"),
+        ("en", "nested cross", "no search"),
+        ("zh", "嵌套交叉验证", "未对该模型进行超参数搜索"),
     ):
         found.save(tmp_path / lang, lang=lang)
         text = (tmp_path / lang / "permutation_importance_report.md").read_text("utf-8")

@@ -89,7 +89,7 @@ def regression(diabetes):
         categorical=["sex"],
         group={"body": ["bmi", "bp"]},
         unit={"y": "points"},
-        compare=True,
+        compare="random_forest,gboost,svm,knn,linear",
         cv_repeats=2,
     )
 

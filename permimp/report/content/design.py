@@ -50,8 +50,9 @@ def describe(results: Results) -> Design:
     splitters = (column.name for column in columns if column.role in ("subject", "time"))
     family = FAMILIES[options.model]
     scalable = family.scaled_params if run.task == "regression" else ()
-    scaled = [name for name in scalable if name not in options.param]
-    told = (*family.stated_params(run.task), *scaled, *sorted(options.param))
+    scaled = [name for name in scalable if name not in {**options.param, **options.grid}]
+    tuned = (row.name for row in results.further.get("Tuning", ()))
+    told = (*family.stated_params(run.task), *scaled, *tuned, *sorted(options.param))
     groups = tuple(it for it in results.groups if it.origin == "user")
     return Design(
         target=results.column(run.target),
