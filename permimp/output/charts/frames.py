@@ -71,7 +71,10 @@ class Frame:
         rows = len(self.panel.y.categories)
         line = max(map(_height, self.y_labels), default=0) - PAD
         if self.heatmap:
-            return rows * max(self.plot_width / len(self.panel.x.categories), line)
+            # Only a table of like against like needs square cells.
+            is_square = rows == len(self.panel.x.categories)
+            wanted = min(self.plot_width, _TALLEST_PLOT) / rows if is_square else 0
+            return rows * max(wanted, line + _ROW_PADDING * (not is_square))
         if rows:
             series = sum(isinstance(layer, Bars | Dots) for layer in self.panel.layers)
             return abs(round(self.y_span.start - self.y_span.end)) * (

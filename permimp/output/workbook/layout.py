@@ -61,7 +61,9 @@ class Layout:
             }
 
         plan = cls(sheet, _fields(record), released, record, area, declared("number_format"))
-        return plan.described(declared("words")) if declared("words") else plan
+        # It is a mark for --omit-data.
+        plan = replace(plan, hidden=("tells_of_rows",) * ("tells_of_rows" in plan.columns))
+        return plan.described(declared("words"), plan.hidden) if declared("words") else plan
 
     def described(self, words: Mapping[str, str], hidden: tuple[str, ...] = ()) -> "Layout":
         """With a last column that says in words what some codes mean."""
