@@ -4,43 +4,55 @@ The flags, the Setup sheet, the Parameters sheet and the repro script derive fro
 An option's words are in the catalogue, under `options.<name>`.
 """
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from permimp import option_values as typed
 from permimp.hyperparameters import Scalar as Scalar
 from permimp.hyperparameters import parse_hyperparameter, parse_values
-from permimp.messages import LANGUAGES, InputError, Language, Message, system_language
+from permimp.messages import InputError, Language, Message, system_language
 from permimp.messages.answers import flag
-from permimp.models import FAMILIES
-from permimp.scorers import SCORERS, full_name
+from permimp.option_values import FORMATS as FORMATS
+from permimp.option_values import Format as Format
 from permimp.task import Task
 
-if TYPE_CHECKING:
-    # A type checker cannot follow the registries.
-    Model = str
-    Scoring = str
-else:
-    Model, Scoring = Literal[*FAMILIES], Literal[*SCORERS]
+
+def _model_names() -> tuple[str, ...]:
+    """Looked up when needed, since the declarations load numpy and `--help` should not."""
+    from permimp.models import FAMILIES
+
+    return tuple(FAMILIES)
+
+
+def _scorer_names() -> tuple[str, ...]:
+    from permimp.scorers import SCORERS
+
+    return tuple(SCORERS)
+
+
+def _among(names: Callable[[], tuple[str, ...]]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in names():
+            raise ValueError(f"{name!r} is not declared")
+        return name
+
+    return AfterValidator(check)
+
+
+Model = Annotated[str, _among(_model_names)]
+Scoring = Annotated[str, _among(_scorer_names)]
 Missing = Literal["refuse", "drop", "impute", "zero"]
 Hidden = Literal["use", "skip"]
 BelowLimit = Literal["zero", "half"]
 Decimal = Literal["point", "comma"]
-Format = Literal["html", "md", "docx"]
 FigureWidth = Literal["page", "single", "double"]
 FigureFormat = Literal["png", "svg", "pdf", "tiff"]
 ResultsIn = Literal["new_workbook", "this_workbook"]
-
-FORMATS: tuple[Format, ...] = get_args(Format)
-_SWITCHES = {
-    **dict.fromkeys(("yes", "y", "true", "t", "on", "1", "1.0", "all"), True),
-    **dict.fromkeys(("no", "n", "false", "f", "off", "0", "0.0", "none"), False),
-}
 
 
 @dataclass(frozen=True)
@@ -52,81 +64,26 @@ class Meta:
     # excel: only on the Setup sheet.
     scope: Literal["table", "columns", "analysis", "report", "machine", "excel"]
     metavar: str = ""
-    choices: tuple[str, ...] = ()
+    list_choices: Callable[[], tuple[str, ...]] = tuple
     # The key on the Parameters sheet, where it is not the option's name.
     key: str = ""
     repeatable: bool = False
 
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float) else list(value)
-
-
-def _formats(value: Any) -> Any:
-    names = [name for item in _listed(value) for name in re.findall(r"\w+", str(item).lower())]
-    return {("none",): (), ("all",): FORMATS}.get(tuple(names), tuple(dict.fromkeys(names)))
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return self.list_choices()
 
 
-def _figure_formats(value: Any) -> Any:
-    names = [name for item in _listed(value) for name in re.findall(r"\w+", str(item).lower())]
-    return tuple(dict.fromkeys("tiff" if name == "tif" else name for name in names))
-
-
-def _figure_width(value: Any) -> Any:
-    """A journal's columns may be given as a count."""
-    counts = {"1": "single", "one": "single", "2": "double", "two": "double"}
-    return counts.get(_lower(str(value)), _lower(value))
-
-
-def _pairs(value: Any) -> dict[Any, Any]:
-    """A mapping as it is, or one made of NAME=VALUE texts."""
-    if isinstance(value, Mapping):
-        return dict(value)
-    pairs = [re.fullmatch(r"(?s)(.+?)[=＝](.*)", str(text)) for text in _listed(value)]
-    found = {pair[1].strip(): pair[2].strip() for pair in pairs if pair}
-    if len(found) < len(pairs):
-        raise ValueError("each must be NAME=VALUE, and no NAME may come twice")
-    return found
-
-
-def _switch_or_list(value: Any) -> Any:
-    """Yes, no, or names. Repeated flags add up, from the last yes or no.
-
-    >>> [_switch_or_list(it) for it in ("Yes", "svm, KNN", ["yes", "no"], ["no", "svm", "knn"])]
-    [True, ('svm', 'knn'), False, ('svm', 'knn')]
-    """
-    chosen: Any = False
-    for word in re.findall(r"[^\s,，、;；+]+", " ".join(map(str, _listed(value))).lower()):
-        if word in _SWITCHES:
-            chosen = _SWITCHES[word]
-        else:
-            chosen = tuple(dict.fromkeys([*(chosen if isinstance(chosen, tuple) else ()), word]))
-    return chosen
-
-
-def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _scorer(value: Any) -> Any:
-    return full_name(value) if isinstance(value, str) else value
-
-
-def _label(value: Any) -> Any:
-    """A class may be a number or a truth value, and is matched by its spelling."""
-    return None if value is None else str(value)
-
-
-def _choice(scope: Any, literal: Any, metavar: str = "") -> Meta:
-    return Meta(scope, metavar, choices=get_args(literal))
+def _choice(scope: Any, literal: Any) -> Meta:
+    return Meta(scope, list_choices=lambda: get_args(literal))
 
 
 # Items stay as typed ("A,B"): only the table's header tells whether a comma separates names.
-Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-Texts = Annotated[dict[str, str], BeforeValidator(_pairs)]
+Names = Annotated[tuple[str, ...], BeforeValidator(typed.listed)]
+Texts = Annotated[dict[str, str], BeforeValidator(typed.pairs)]
 _NAMES = Meta("columns", "A,B", repeatable=True)
 _NAME = Meta("columns", "NAME")
-_ANY_CASE = BeforeValidator(_lower)
+_ANY_CASE = BeforeValidator(typed.lower)
 
 
 class Options(BaseModel):
@@ -148,22 +105,22 @@ class Options(BaseModel):
     blank_codes: Annotated[Names, Meta("table", "999,-3", repeatable=True)] = ()
     below_limit: Annotated[BelowLimit | None, _ANY_CASE, _choice("table", BelowLimit)] = None
     task: Annotated[Task | None, _ANY_CASE, _choice("analysis", Task)] = None
-    model: Annotated[Model, _ANY_CASE, _choice("analysis", Model, "NAME")] = "random_forest"
+    model: Annotated[Model, _ANY_CASE, Meta("analysis", "NAME", _model_names)] = "random_forest"
     param: Annotated[
         dict[str, Annotated[Scalar, BeforeValidator(parse_hyperparameter)]],
-        BeforeValidator(_pairs),
+        BeforeValidator(typed.pairs),
         Meta("analysis", "NAME=VALUE", repeatable=True),
     ] = {}
     tune: Annotated[bool, Meta("analysis")] = False
     grid: Annotated[
         dict[str, Annotated[tuple[Scalar, ...], BeforeValidator(parse_values)]],
-        BeforeValidator(_pairs),
+        BeforeValidator(typed.pairs),
         Meta("analysis", "NAME=a,b,c", repeatable=True),
     ] = {}
     scoring: Annotated[
-        Scoring | None, BeforeValidator(_scorer), _choice("analysis", Scoring, "NAME")
+        Scoring | None, BeforeValidator(typed.scorer), Meta("analysis", "NAME", _scorer_names)
     ] = None
-    positive: Annotated[str | None, BeforeValidator(_label), Meta("analysis", "LABEL")] = None
+    positive: Annotated[str | None, BeforeValidator(typed.label), Meta("analysis", "LABEL")] = None
     threshold: Annotated[float | None, Field(gt=0, lt=1), Meta("analysis", "P")] = None
     test_size: Annotated[float, Field(gt=0, lt=1), Meta("analysis", "FRACTION")] = 0.2
     test_sheet: Annotated[str | None, Meta("table", "NAME")] = None
@@ -182,20 +139,22 @@ class Options(BaseModel):
     time: Annotated[str | None, _NAME] = None
     independent: Annotated[bool, Meta("analysis")] = False
     group: Annotated[
-        dict[str, Names], BeforeValidator(_pairs), Meta("columns", "LABEL=A,B", repeatable=True)
+        dict[str, Names],
+        BeforeValidator(typed.pairs),
+        Meta("columns", "LABEL=A,B", repeatable=True),
     ] = {}
     compare: Annotated[
         bool | tuple[Model, ...],
-        BeforeValidator(_switch_or_list),
-        Meta("analysis", "[MODEL,MODEL]", get_args(Model), repeatable=True),
+        BeforeValidator(typed.switch_or_list),
+        Meta("analysis", "[MODEL,MODEL]", _model_names, repeatable=True),
     ] = False
     allow_slow: Annotated[bool, Meta("analysis")] = False
-    lang: Annotated[Language, _ANY_CASE, Meta("report", choices=LANGUAGES)] = Field(
+    lang: Annotated[Language, _ANY_CASE, _choice("report", Language)] = Field(
         default_factory=system_language
     )
     format: Annotated[
         tuple[Format, ...],
-        BeforeValidator(_formats),
+        BeforeValidator(typed.formats),
         Meta("report", "html,md,docx", repeatable=True),
     ] = FORMATS
     label: Annotated[Texts, Meta("columns", "COLUMN=TEXT", repeatable=True)] = {}
@@ -204,11 +163,11 @@ class Options(BaseModel):
     cases: Annotated[str | None, Meta("report", "NOUN")] = None
     chapter: Annotated[int | None, Field(ge=1, le=99), Meta("report", "N")] = None
     figure_width: Annotated[
-        FigureWidth, BeforeValidator(_figure_width), _choice("report", FigureWidth)
+        FigureWidth, BeforeValidator(typed.figure_width), _choice("report", FigureWidth)
     ] = "page"
     figure_format: Annotated[
         tuple[FigureFormat, ...],
-        BeforeValidator(_figure_formats),
+        BeforeValidator(typed.figure_formats),
         Meta("report", "pdf,tiff", repeatable=True),
     ] = ()
     omit_data: Annotated[bool, Meta("report")] = False
@@ -284,6 +243,8 @@ def _expected(name: str) -> Message:
 
 
 def _conflicts(options: Options) -> list[Message]:
+    from permimp.scorers import SCORERS
+
     problems = []
     if options.task and options.scoring and SCORERS[options.scoring].task != options.task:
         facts = {

@@ -42,8 +42,6 @@ def event_problems(dataset: Dataset, options: Options, recipe: Recipe) -> Iterat
         facts = {"model": options.model, "scoring": recipe.scoring}
         answers = ({"scoring": "roc_auc_ovr"},)
         yield Message("performance.refusal.no_probabilities", facts, answers=answers)
-    if (recipe.model, recipe.scoring) == ("random_forest", "neg_log_loss"):
-        yield Message("performance.refusal.log_loss", answers=({"scoring": "neg_brier_score"},))
 
 
 def _code_of(typed: str, labels: Sequence[Label]) -> int | None:

@@ -59,14 +59,14 @@ def _run(call: Call, data: Path, base: Path = Path()) -> str:
 
 def _report(call: Call, workbook: Path) -> str:
     from permimp.output.workbook.reading import holds_results
-    from permimp.workflow.digest import digest
+    from permimp.workflow.digest import report_digest
     from permimp.workflow.saved import report_saved
 
     if not holds_results(workbook):
         return _run(call, workbook, base=workbook.parent)
     with progress_bar(call.lang) as progress:
         outcome = report_saved(workbook, call.flags, progress)
-    return digest(outcome, readable_language(outcome.results.options.lang, sys.stdout))
+    return report_digest(outcome, readable_language(outcome.results.options.lang, sys.stdout))
 
 
 def _export(call: Call, results: Path, destination: Path) -> str:

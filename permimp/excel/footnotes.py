@@ -3,11 +3,10 @@
 from collections import defaultdict
 
 from permimp.messages import say
-from permimp.results import Results
+from permimp.results import CHOSEN_BY_USER, Results
 
 # These change no number, and their advice needs a run's further sheets.
 _MILD_CHECKS = ("small_sample", "imbalance", "correlated")
-_CHOSEN_BY_USER = (None, "test_marker", "excluded", "not_chosen")
 
 
 def footnotes(results: Results) -> list[str]:
@@ -20,7 +19,7 @@ def footnotes(results: Results) -> list[str]:
     ]
     left_out = defaultdict(list)
     for column in results.columns:
-        if column.reason not in _CHOSEN_BY_USER:
+        if column.reason not in (None, *CHOSEN_BY_USER):
             left_out[column.reason].append(say("common.quoted", lang, text=column.name))
     # Joined here, because a message cuts a long list short.
     columns = [

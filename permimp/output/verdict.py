@@ -1,7 +1,7 @@
 """What a run found, in a few plain sentences. It words what `analysis.conclusions` decides."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from permimp.messages import Message
@@ -23,7 +23,7 @@ def verdict(results: Results, found: Findings) -> Message:
 
 
 def qualifications(results: Results, found: Findings) -> Iterator[Message]:
-    """What must be said with the verdict, ending with the model's score."""
+    """What must be said with the verdict, ending with the model's score and the event."""
     if found.verdict == "ranked":
         if rivals := found.order.rivals:
             first = display_name(results, found.supported[0].name)
@@ -36,18 +36,21 @@ def qualifications(results: Results, found: Findings) -> Iterator[Message]:
             yield _message("modest")
     run = results.run
     scorer = Message(f"scorers.{run.scoring}.name")
-    # Three digits of the larger of the score and its chance level, and as many decimals for all.
-    power = math.floor(math.log10(run.score_size or 1))
-    form = f"z,.{max(2 - power, 3 * (power <= 0))}f" if -5 < power < 9 else ".3g"
+    number = even_decimals(run.score_size)
 
     def shown(**scores: Any) -> dict[str, str]:
-        return {name: format(score, form).replace("-", "−") for name, score in scores.items()}
+        return {name: number(score) for name, score in scores.items()}
 
     if folds := run.cv_score:
         facts = shown(mean=folds.mean, low=folds.low, high=folds.high, chance=run.cv_chance)
         yield _message("cv_score", scorer=scorer, spread=_message(f"spread.{found.basis}"), **facts)
     facts = shown(score=run.baseline_score, chance=run.chance_score)
     yield _message("test_score", scorer=scorer, **facts)
+    if run.positive is not None:
+        label = results.column(run.target).level_name(run.positive)
+        yield _message(
+            "event_at" if run.threshold else "event", label=label, threshold=run.threshold
+        )
 
 
 def reading(row: Standing, found: Findings) -> Message | None:
@@ -59,6 +62,17 @@ def reading(row: Standing, found: Findings) -> Message | None:
     if row.name in found.masked.correlated:
         return _message("reading.correlated")
     return _message("reading.not_shown")
+
+
+def even_decimals(largest: float) -> Callable[[float], str]:
+    """Prints numbers that are read together: three digits of the largest, and as many decimals.
+
+    >>> list(map(even_decimals(0.04), [0.04, -0.00312]))
+    ['0.0400', '−0.0031']
+    """
+    power = math.floor(math.log10(largest or 1))
+    form = f"z,.{max(2 - power, 3 * (power <= 0))}f" if -5 < power < 9 else ".2e"
+    return lambda value: format(value, form).replace("-", "−")
 
 
 def display_name(results: Results, column: str) -> str:

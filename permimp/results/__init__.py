@@ -6,6 +6,7 @@ from typing import Any
 
 from permimp.options import Options
 from permimp.results.records import (
+    CHOSEN_BY_USER,
     METRICS,
     MOST_SHARED_LABELS,
     Check,
@@ -30,6 +31,7 @@ from permimp.results.records import (
 from permimp.results.run import Run
 
 __all__ = [
+    "CHOSEN_BY_USER",
     "METRICS",
     "MOST_SHARED_LABELS",
     "Check",

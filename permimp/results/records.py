@@ -30,6 +30,8 @@ Reason = Literal[
     "excluded",
     "not_chosen",
 ]
+# The reasons that the user need not be told.
+CHOSEN_BY_USER: tuple[Reason, ...] = ("test_marker", "excluded", "not_chosen")
 CheckCode = Literal[
     "leakage",
     "no_better_than_chance",

@@ -7,7 +7,7 @@ from typing import NoReturn, TextIO
 from permimp.messages import LANGUAGES, Language, system_language
 
 _PLAIN = str.maketrans(
-    {"“": '"', "”": '"', "²": "2", "±": "+/-", "…": "...", "ρ": "rho", "≥": ">="}
+    {"“": '"', "”": '"', "²": "2", "±": "+/-", "…": "...", "ρ": "rho", "≥": ">=", "−": "-"}
 )
 
 

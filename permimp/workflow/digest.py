@@ -1,11 +1,15 @@
 """What a finished job tells the user, as plain text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import starmap
 
+from permimp.analysis.conclusions import find
 from permimp.messages import Language, Message, say
 from permimp.output.charts.importance import importance_title, leading_groups
-from permimp.results import Results, Run, Stability
+from permimp.output.verdict import even_decimals, qualifications, reading, verdict
+from permimp.results import CHOSEN_BY_USER, Group, Importance, Results
 from permimp.rounding import ROUNDING
+from permimp.statements import Findings, Standing
 from permimp.text_width import display_width
 from permimp.workflow.outcome import Outcome
 
@@ -14,27 +18,28 @@ _MOST_CHECKS = 12
 _LONGEST_NAME = 40
 
 
-def digest(outcome: Outcome, lang: Language | None = None) -> str:
-    """The top of the ranking, the checks that fired, and the paths written."""
-    lang = lang or outcome.results.options.lang
+def digest(outcome: Outcome, lang: Language) -> str:
+    """What a run prints: its findings, and the paths written."""
     return f"{findings(outcome.results, lang)}\n\n{written(outcome, lang)}"
 
 
+def report_digest(outcome: Outcome, lang: Language) -> str:
+    """The user has seen the analysis of a saved workbook, so its verdict is enough."""
+    said = verdict(outcome.results, find(outcome.results))
+    return f"{said.words(lang)}\n\n{written(outcome, lang)}"
+
+
 def findings(results: Results, lang: Language) -> str:
-    run = results.run
-    left_out = [
-        Message(
-            "digest.left_out_column", {"name": c.name, "why": Message(f"data.reason.{c.reason}")}
-        )
-        for c in results.columns
-        if c.reason not in (None, "test_marker", "excluded", "not_chosen")
+    """The verdict and the ranking that it rests on, then the checks, then what was analysed."""
+    found = find(results)
+    opening = (verdict(results, found), *qualifications(results, found))
+    parts = [
+        [message.words(lang) for message in opening],
+        _ranking(results, found, lang),
+        _models(results, lang),
+        _checks(results, lang),
+        _about(results, lang),
     ]
-    about = [
-        say("digest.run", lang, **_facts(results)),
-        *([say("digest.left_out", lang, columns=left_out)] if left_out else []),
-        *(note.words(lang) for note in run.notes),
-    ]
-    parts = [about, list(_scores(results, lang)), _ranking(results, lang), _checks(results, lang)]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
@@ -57,16 +62,20 @@ def _remaining_labels(results: Results, lang: Language) -> Iterator[str]:
             yield say("digest.labels", lang, name=column.name, labels=joined)
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Rows of one line each, in columns that line up in a terminal."""
+def aligned(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[str]:
+    """Rows of one line each, in columns that line up in a terminal.
+
+    >>> aligned([["a", "1.0"], ["bcd", "-1.0"]], right=[1])
+    ['a     1.0', 'bcd  -1.0']
+    """
     cells = [[_one_line(cell) for cell in row] for row in rows]
     widths = [max(map(display_width, column)) for column in zip(*cells, strict=True)]
-    return [
-        "  ".join(
-            c + " " * (w - display_width(c)) for c, w in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in cells
-    ]
+
+    def padded(at: int, cell: str) -> str:
+        room = " " * (widths[at] - display_width(cell))
+        return room + cell if at in right else cell + room
+
+    return ["  ".join(starmap(padded, enumerate(row))).rstrip() for row in cells]
 
 
 def _one_line(text: str) -> str:
@@ -74,58 +83,73 @@ def _one_line(text: str) -> str:
     return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
 
 
-def _facts(results: Results) -> dict[str, object]:
+def _about(results: Results, lang: Language) -> list[str]:
     run = results.run
-    return vars(run) | {
+    left_out = [
+        Message(
+            "digest.left_out_column", {"name": c.name, "why": Message(f"data.reason.{c.reason}")}
+        )
+        for c in results.columns
+        if c.reason not in (None, *CHOSEN_BY_USER)
+    ]
+    facts = vars(run) | {
         "task": Message(f"common.task.{run.task}"),
         "model": Message(f"models.{results.options.model}.name"),
-        "scorer": Message(f"scorers.{run.scoring}.name"),
         "count": len(run.features),
     }
+    return [
+        say("digest.run", lang, **facts),
+        *([say("digest.left_out", lang, columns=left_out)] if left_out else []),
+        *(note.words(lang) for note in run.notes),
+    ]
 
 
-def _scores(results: Results, lang: Language) -> Iterator[str]:
-    yield say("digest.score", lang, **_facts(results))
-    if score := results.run.cv_score:
-        spread = Message("digest.range" if results.run.folds_by == "time" else "digest.interval")
-        yield say("digest.cv_score", lang, **_facts(results), **vars(score), spread=spread)
-    for row in results.models:
-        model = Message(f"models.{row.model}.name")
-        shown = row.score if row.cv_score is None else row.cv_score
-        yield "  " + say("digest.model", lang, model=model, score=shown, top=row.top_features)
+def _models(results: Results, lang: Language) -> list[str]:
+    shown = even_decimals(results.run.score_size)
+    rows = [
+        [
+            say(f"models.{row.model}.name", lang),
+            shown(row.score if row.cv_score is None else row.cv_score),
+            say("common.separator", lang).join(row.top_features),
+        ]
+        for row in results.models
+    ]
+    scorer = f"scorers.{results.run.scoring}.name"
+    header = [say(code, lang) for code in ("digest.column.model", scorer, "digest.column.leading")]
+    return aligned([header, *rows], right=[1]) if rows else []
 
 
-def _ranking(results: Results, lang: Language) -> list[str]:
-    run = results.run
-    over_folds = {row.name: row for row in results.stability}
-    header = [say(f"digest.column.{key}", lang) for key in ("rank", "feature", "hold_out")]
-    if over_folds:
-        spread = say("digest.range" if run.folds_by == "time" else "digest.interval", lang)
-        header.append(say("digest.column.folds", lang, spread=spread))
-    rows = [header]
-    for row in results.importance[:_TOP]:
-        numbers = _numbers(row.mean, row.std, over_folds.get(row.feature), run)
-        rows.append([str(row.rank), row.feature, *numbers])
+def _ranking(results: Results, found: Findings, lang: Language) -> list[str]:
+    on_split = {row.feature: row for row in results.importance}
+    entries: list[tuple[str, str, Standing, Importance | Group]] = [
+        (str(row.rank), row.name, row, on_split[row.name]) for row in found.ranking[:_TOP]
+    ]
+    groups = {group.standing.name: group.standing for group in found.groups}
     for group in leading_groups(results):
         name = group.name if group.origin == "user" else " + ".join(group.members)
-        numbers = _numbers(group.mean, group.std, group.stability, run)
-        rows.append([say("digest.group", lang), name, *numbers])
-    more = len(results.importance) - _TOP
-    ending = [say("digest.more_features", lang, count=more)] if more > 0 else []
-    return [importance_title(run).words(lang), *aligned(rows), *ending]
+        entries.append((say("digest.group", lang), name, groups[group.name], group))
+    largest = max(abs(standing.mean) for _, _, standing, _ in entries)
+    shown = even_decimals(largest if largest > ROUNDING * results.run.score_size else 0)
 
+    def cells(standing: Standing, test: Importance | Group) -> list[str]:
+        if not (folds := standing.stability):
+            return [shown(test.mean), shown(test.std), ""]
+        how = reading(standing, found)
+        spread = f"[{shown(folds.low)}, {shown(folds.high)}]"
+        return [shown(folds.mean), spread, shown(test.mean), how.words(lang) if how else ""]
 
-def _numbers(mean: float, std: float, folds: Stability | None, run: Run) -> list[str]:
-    cells = [f"{_settled(mean, run):.4g} ± {_settled(std, run):.2g}"]
-    return [*cells, f"{folds.mean:.4g} [{folds.low:.3g}, {folds.high:.3g}]"] if folds else cells
-
-
-def _settled(value: float, run: Run) -> float:
-    return value if abs(value) > ROUNDING * run.score_size else 0.0
+    keys = ("test", "sd") if found.basis == "split" else ("folds", found.basis, "test")
+    header = [*(say(f"digest.column.{key}", lang) for key in ("rank", "feature", *keys)), ""]
+    rows = [[rank, name, *cells(standing, test)] for rank, name, standing, test in entries]
+    table = aligned([header, *rows], right=range(2, 2 + len(keys)))
+    more = len(found.ranking) - _TOP
+    sheet = "Stability" if results.stability else "Importance"
+    ending = [say("summary.more", lang, count=more, sheet=sheet)] if more > 0 else []
+    return [importance_title(results.run).words(lang), *table, *ending]
 
 
 def _checks(results: Results, lang: Language) -> list[str]:
     lines = [f"[{check.code}] {check.message.words(lang)}" for check in results.checks]
     if (more := len(lines) - _MOST_CHECKS) > 0:
-        lines[_MOST_CHECKS:] = [say("digest.more_checks", lang, count=more)]
+        lines[_MOST_CHECKS:] = [say("summary.more", lang, count=more, sheet="Checks")]
     return lines

@@ -25,7 +25,6 @@ CASES = [
     for model in MODELS
     for kind in FRAMES
     for scoring in (["neg_mean_squared_error"] if kind == "regression" else OF_CLASSES)
-    if (model, scoring) != ("random_forest", "neg_log_loss")
 ]
 
 
@@ -83,12 +82,13 @@ def test_an_error_of_probabilities_is_better_when_lower(scoring):
     assert ("overfit", "train") in codes(analyze(noise, scoring=scoring, **memorised))
 
 
-def test_any_model_that_rules_out_the_truth_under_log_loss_is_pointed_to_brier():
+def test_any_model_that_rules_out_a_class_under_log_loss_is_pointed_to_brier():
     def notes(model):
         run = analyze(rare_frame(), model=model, scoring="log_loss", cv_repeats=1).results.run
         return " ".join(note.words("en") for note in run.notes)
 
     assert "neg_brier_score" in notes("knn")
+    assert "neg_brier_score" in notes("random_forest")
     assert "neg_brier_score" not in notes("linear")
 
 
@@ -153,7 +153,6 @@ def test_the_threshold_changes_performance_and_no_base_sheet():
         ("regression", {"threshold": 0.3}, "number.*--threshold"),
         ("binary", {"threshold": 1}, "--threshold cannot be"),
         ("binary", {"threshold": 0.3, "model": "svm", "scoring": "mcc"}, "needs probabilities"),
-        ("binary", {"model": "random_forest", "scoring": "log_loss"}, "neg_brier_score"),
         ("binary", {"task": "classification", "scoring": "mse"}, "neg_mean_squared_error"),
         ("binary", {"scoring": "mse"}, "“y”"),
         ("regression", {"scoring": "brier"}, "“y”"),

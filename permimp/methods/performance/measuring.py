@@ -35,7 +35,7 @@ def measure(study: Study) -> Results:
     intervals = intervals_on_test(metrics, tested, units, results.options.seed)
     rows = [_row(it, trained, tested, intervals.get(it.name), in_folds, study) for it in metrics]
     notes = results.run.notes
-    if results.run.scoring == "neg_log_loss" and any(map(_rules_out_truth, [tested, *in_folds])):
+    if results.run.scoring == "neg_log_loss" and any(map(_rules_out_a_class, [tested, *in_folds])):
         notes += (Message("performance.note.log_loss"),)
     results = replace(
         results,
@@ -65,8 +65,9 @@ def _predict_test(
     return predict(fit, fit.split.test, _threshold(fit, asked, unbalanced), tick)
 
 
-def _rules_out_truth(found: Predictions) -> bool:
-    return any((found.score_of(code)[found.truth == code] == 0).any() for code in set(found.truth))
+def _rules_out_a_class(found: Predictions) -> bool:
+    """Even if rightly: a shuffle soon gives that probability to a row of the class."""
+    return any((found.score_of(code) == 0).any() for code in set(found.truth))
 
 
 def _row(
