@@ -149,6 +149,7 @@ class Options(BaseModel):
         Meta("analysis", "[MODEL,MODEL]", _model_names, repeatable=True),
     ] = False
     allow_slow: Annotated[bool, Meta("analysis")] = False
+    effects: Annotated[int, Field(ge=0, le=1000), Meta("analysis", "N")] = 6
     lang: Annotated[Language, _ANY_CASE, _choice("report", Language)] = Field(
         default_factory=system_language
     )

@@ -110,7 +110,9 @@ class Skill:
 class Masked:
     """Features whose low importance says nothing of their relevance."""
 
+    # Those in a cluster, and those with a high VIF, least important first.
     correlated: frozenset[str]
+    predictable: tuple[str, ...]
     constant_in_test_period: tuple[str, ...]
 
 

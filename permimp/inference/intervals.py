@@ -28,6 +28,24 @@ def corrected_t(values: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     return mean, mean - margin, mean + margin, stdtr(freedom, -t)
 
 
+def bands(values: Floats, *, in_time_order: bool) -> tuple[Floats, Floats, Floats]:
+    """Each quantity's mean, low and high: its interval, or its range over folds in time order."""
+    if in_time_order:
+        return values.mean(axis=(0, 1)), values.min(axis=(0, 1)), values.max(axis=(0, 1))
+    return corrected_t(values)[:3]
+
+
+def jackknife_margin(values: Floats) -> float:
+    """Half the 95% interval of a property of the models themselves, shaped (repetitions, folds).
+
+    Each model lacks only one fold's rows, so the models differ far less than those of new samples
+    would. The jackknife scales their spread up by as much.
+    """
+    repetitions, folds = values.shape
+    error = np.sqrt((folds - 1) * values.var(axis=1).mean())
+    return float(stdtrit(repetitions * (folds - 1), 1 - ALPHA / 2) * error)
+
+
 def ahead_of(values: Floats, one: int) -> NDArray[np.bool_]:
     """For each quantity, whether the interval of `one`'s lead over it lies above 0."""
     return corrected_t(values[..., [one]] - values)[1] > 0

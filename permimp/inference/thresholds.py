@@ -1,6 +1,7 @@
 """The limits at which checks fire and defaults change. docs/method.md explains each."""
 
 CLUSTER_DISTANCE = 0.2
+HIGH_VIF = 10
 IMBALANCE_RATIO = 5
 SMALL_TEST_ROWS = 30
 SMALL_CLASS_ROWS = 5

@@ -32,6 +32,8 @@ def qualifications(results: Results, found: Findings) -> Iterator[Message]:
         for group in [it for it in found.groups if it.only_together][:_MOST_GROUPS]:
             names = [display_name(results, name) for name in group.members]
             yield _message("only_together", names=names)
+        if predictable := found.masked.predictable:
+            yield _message("predictable", names=[display_name(results, it) for it in predictable])
         if found.skill.modest:
             yield _message("modest")
     run = results.run
@@ -59,7 +61,7 @@ def reading(row: Standing, found: Findings) -> Message | None:
         return None
     if row.supported:
         return _message(f"reading.{found.basis}")
-    if row.name in found.masked.correlated:
+    if row.name in found.masked.correlated or row.name in found.masked.predictable:
         return _message("reading.correlated")
     return _message("reading.not_shown")
 

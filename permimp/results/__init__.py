@@ -98,9 +98,15 @@ class Results:
             further={
                 name: kept
                 for name, records in self.further.items()
-                if (kept := tuple(it for it in records if not getattr(it, "tells_of_rows", False)))
+                if (kept := tuple(it for it in records if not self._is_private(it)))
             },
         )
+
+    def _is_private(self, record: Any) -> bool:
+        """A record that holds some column's labels names that column in `labels_of`."""
+        if hasattr(record, "labels_of") and self.column(record.labels_of).has_private_labels:
+            return True
+        return getattr(record, "tells_of_rows", False)
 
     def fired(self, code: CheckCode) -> Sequence[Check]:
         return [check for check in self.checks if check.code == code]

@@ -126,10 +126,15 @@ class ColumnSummary:
             natural_order(list(labels)), key=lambda it: places.get(level_key(it), len(places))
         )
 
+    @property
+    def has_private_labels(self) -> bool:
+        """Many labels may be people's names."""
+        return self.role != "target" and len(self.levels) > MOST_SHARED_LABELS
+
     def without_rows(self) -> "ColumnSummary":
-        """The extremes are some row's own values, and many labels may be people's names."""
-        is_private = self.role != "target" and len(self.levels) > MOST_SHARED_LABELS
-        return replace(self, minimum=None, maximum=None, levels=() if is_private else self.levels)
+        """The extremes are some row's own values."""
+        levels = () if self.has_private_labels else self.levels
+        return replace(self, minimum=None, maximum=None, levels=levels)
 
 
 @dataclass(frozen=True)

@@ -87,6 +87,14 @@ class Analysis:
     def predictions(self) -> "DataFrame":
         return self.sheet("Predictions")
 
+    @property
+    def effects(self) -> "DataFrame":
+        return self.sheet("Effects")
+
+    @property
+    def dependence(self) -> "DataFrame":
+        return self.sheet("Dependence")
+
     def sheet(self, name: str) -> "DataFrame":
         """A result sheet, always with the English headings; empty if this run has none."""
         import pandas as pd

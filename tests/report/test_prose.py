@@ -45,6 +45,7 @@ FACTS = {
     "score": 0.5, "chance": 0.5, "train_score": 1.0, "subjects": 12, "flags": "--subject x1",
     "autocorrelation": 0.8, "rows": 3, "fits": 1, "label": "low", "smallest": "low",
     "smallest_rows": 9, "largest": "high", "largest_rows": 99, "rho": 0.9, "classes": ["low"],
+    "limit": 10,
 }  # fmt: skip
 CHECKS = tomllib.loads(
     (Path(permimp.messages.__file__).parent / "en" / "checks.toml").read_text(encoding="utf-8")

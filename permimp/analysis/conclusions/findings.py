@@ -42,7 +42,14 @@ def find(results: Results) -> Findings:
     positive = tuple(row for row in ranking if row.mean > noise(run))
     leaders = supported[:MOST_NAMED] if basis == "intervals" else positive[:TOP]
     masked = Masked(
-        correlated=frozenset(name for it in results.fired("correlated") for name in it.columns),
+        correlated=frozenset(
+            name
+            for it in fired(results, "correlated", "cluster", "categories")
+            for name in it.columns
+        ),
+        predictable=tuple(
+            name for it in fired(results, "correlated", "vif") for name in it.columns
+        ),
         constant_in_test_period=tuple(
             name for it in fired(results, "constant", "test_period") for name in it.columns
         ),

@@ -47,8 +47,8 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
     run = results.run
     for check in results.checks:
         yield from _of_check(check, results)
-    if found.masked.correlated:
-        yield Limitation.FEATURES_CORRELATED(count=len(found.masked.correlated))
+    if linked := {*found.masked.correlated, *found.masked.predictable}:
+        yield Limitation.FEATURES_CORRELATED(count=len(linked))
     if run.n_rows < run.n_rows_read:
         yield Limitation.ROWS_DROPPED()
     if any(

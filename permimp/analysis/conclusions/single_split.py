@@ -58,7 +58,7 @@ def _test_set(results: Results, found: Findings) -> Iterator[Statement]:
             yield TestSet.LEADERS(rows=results.importance[: len(split.leaders)])
         if split.idle:
             yield TestSet.IDLE(features=split.idle)
-        if found.masked.correlated.intersection(split.idle):
+        if {*found.masked.correlated, *found.masked.predictable}.intersection(split.idle):
             yield TestSet.IDLE_BUT_CORRELATED()
     if found.masked.constant_in_test_period:
         yield TestSet.CONSTANT_IN_PERIOD(features=found.masked.constant_in_test_period)
