@@ -15,6 +15,7 @@ from permimp.excel.setup_request import SetupRequest, fingerprint, given_area, r
 from permimp.excel.sheets import bring_in_results, check_can_add_sheets, result_sheets
 from permimp.messages import InputError, Message
 from permimp.output.names import FIGURE_PATH, FOLDER
+from permimp.output.workbook.layout import SUMMARY
 from permimp.progress import Progress
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.setup_sheet.rows import Setup
@@ -96,7 +97,7 @@ def _writable(folder: Path) -> Path:
 
 
 def _show(session: ExcelSession, outcome: Outcome) -> str | None:
-    """Bring Importance to the front. Returns what the user should know about that."""
+    """Bring the Summary to the front. Returns what the user should know about that."""
     results = outcome.results
     if results.options.results_in == "this_workbook":
         try:
@@ -109,7 +110,7 @@ def _show(session: ExcelSession, outcome: Outcome) -> str | None:
         if folder and figure.is_relative_to(folder.parent):
             figure = figure.relative_to(folder.parent)
         book.sheets[names["Charts"]].range("B2").value = figure.as_posix()
-        session.select(names["Importance"], "A1")
+        session.select(names[SUMMARY], "A1")
         return session.say("earlier_kept", sheet=earlier[0]) if earlier else None
     _open(session.app, outcome.workbook)
     return session.say("old_sheets") if result_sheets(session.book) else None
@@ -127,6 +128,6 @@ def _open(app: Any, workbook: Path) -> None:
             free = next(path for path in copies if path.name.casefold() not in taken)
             workbook = shutil.copyfile(workbook, free)
     opened = app.books.open(workbook)
-    desktop.bring_forward(opened.sheets["Importance"])
+    desktop.bring_forward(opened.sheets[SUMMARY])
     # Excel may count its recalculation on opening as a change.
     desktop.mark_saved(opened)

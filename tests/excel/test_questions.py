@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -76,9 +77,11 @@ def test_a_messy_sheet_becomes_a_word_report_without_a_flag(user, tmp_path, lang
     results = read_results(workbook)
     assert (results.run.subject, results.options.blank_codes) == ("ID", ("体重=999",))
     assert (results.options.missing, results.options.lang) == ("impute", lang)
-    assert workbook.with_name(f"{REPORT}.docx").is_file()
-    seen = [cell for row in read_grid(book.sheets[SETUP_SHEET]).rows for cell in row]
-    seen += [cell for row in read_sheet(workbook, "Checks").rows for cell in row]
+    with zipfile.ZipFile(workbook.with_name(f"{REPORT}.docx")) as report:
+        seen = re.sub("<[^>]+>", " ", report.read("word/document.xml").decode()).split()
+    seen += [cell for row in read_grid(book.sheets[SETUP_SHEET]).rows for cell in row]
+    for sheet in ("Summary", "Checks"):
+        seen += [cell for row in read_sheet(workbook, sheet).rows for cell in row]
     assert [text for text in map(str, seen) if re.search(r"--[a-z]+", text)] == []
 
 

@@ -13,9 +13,11 @@ from openpyxl.worksheet.table import Table
 from permimp.cli.commands import build_commands
 from permimp.data.dataset import build
 from permimp.data.sources.workbooks import read_sheet
+from permimp.data.sources.workbooks import sheet_names as saved_names
 from permimp.excel import home, ribbon, run
 from permimp.excel.launch import Click
 from permimp.excel.live import read_grid, sheet_names
+from permimp.excel.wording import as_setup_row, naming
 from permimp.output.names import REPORT, WORKBOOK
 from permimp.setup_sheet import SETUP_SHEET
 from tests.excel import calc
@@ -23,9 +25,10 @@ from tests.excel.books import HEADER, QUICK, data_rows, numbers, save_book
 
 
 def command_line(*arguments):
-    done = CliRunner().invoke(
-        build_commands("en"), list(map(str, arguments)), catch_exceptions=False
-    )
+    # So that a report's advice names the same Setup rows as the ribbon's.
+    with naming(as_setup_row):
+        words = list(map(str, arguments))
+        done = CliRunner().invoke(build_commands("en"), words, catch_exceptions=False)
     assert done.exit_code == 0, done.output
 
 
@@ -64,7 +67,7 @@ def test_from_selection_to_report_and_save_as(user, tmp_path):
     user.fill_in(book, {"y": "target", "noise": "ignore"}, **QUICK)
     user.click("run", book)
     (results,) = results_in(tmp_path)
-    assert user.place[:2] == (WORKBOOK, "Importance")
+    assert user.place[:2] == (WORKBOOK, "Summary")
     assert str(results.parent) in user.told[-1]
     assert any("%" in str(status) for status in user.app.impl.statuses)
     assert read_grid(book.sheets["Data"]).rows == cells
@@ -182,7 +185,7 @@ def test_a_second_run_replaces_the_open_results_unless_they_were_edited(user, bo
     user.fill_in(book, seed=2, format="md")
     user.click("run", book)
     assert len(user.app.books) == 3
-    assert user.place[:2] == (WORKBOOK.replace(".", " (2)."), "Importance")
+    assert user.place[:2] == (WORKBOOK.replace(".", " (2)."), "Summary")
 
     user.click("report", edited, answers=[True, False])
     assert ["later run" in user.asked[0], "not saved" in user.asked[1]] == [True, True]
@@ -201,7 +204,7 @@ def test_results_in_the_users_own_workbook(user, tmp_path):
     book = prepared(user, path, results_in="this_workbook")
     cells = read_grid(book.sheets["RawData"]).rows
     user.click("run", book)
-    assert user.place == ("data.xlsx", "Importance", "A1")
+    assert user.place == ("data.xlsx", "Summary", "A1")
     assert "Stability" in sheet_names(book)
     assert {"012", "1/2"} <= {row[3] for row in read_grid(book.sheets["permimp RawData"]).rows}
 
@@ -212,19 +215,10 @@ def test_results_in_the_users_own_workbook(user, tmp_path):
     user.fill_in(book, cv_repeats=0)
     user.click("run", book)
     assert [other.name for other in user.app.books] == ["data.xlsx"]
-    assert [name for name in sheet_names(book) if not name.endswith(" (run 1)")] == [
-        *[
-            "RawData",
-            SETUP_SHEET,
-            "metrics",
-            "Kept",
-            "Predictions",
-            "Parameters",
-            "permimp RawData",
-        ],
-        *["ProcessedData", "Importance", "permimp Metrics", "permimp Predictions", "Charts"],
-        *["Checks", "Columns"],
-    ]
+    mine = ["RawData", SETUP_SHEET, "metrics", "Kept", "Predictions"]
+    taken = ("RawData", "Metrics", "Predictions")
+    new = [f"permimp {it}" if it in taken else it for it in saved_names(results_in(tmp_path)[1])]
+    assert [name for name in sheet_names(book) if not name.endswith(" (run 1)")] == mine + new
     assert read_grid(book.sheets["RawData"]).rows == cells
     for name in ("metrics", "Predictions"):
         assert read_grid(book.sheets[name]).rows == [["mine"]]

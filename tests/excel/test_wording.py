@@ -12,6 +12,7 @@ from permimp.messages import LANGUAGES, say
 from permimp.messages.answers import as_flags, flag
 from permimp.messages.catalogue import entry
 from permimp.options import OPTIONS
+from tests.samples import ROOT
 
 ANY_FLAG = re.compile("|".join(map(flag, OPTIONS)))
 
@@ -59,3 +60,9 @@ def test_flags_become_rows_and_roles_and_names_stay_as_they_are():
     assert "--time" in words
     assert "请改用“缺失值：填补”，或用角色“忽略”排除" in advice
     assert "--missing impute" in say("data.no_complete_rows", "zh")
+
+
+def test_no_template_has_a_flag_of_its_own():
+    """Only the catalogue's are reworded."""
+    templates = (ROOT / "templates/report").rglob("*.j2")
+    assert [it.name for it in templates if ANY_FLAG.search(it.read_text(encoding="utf-8"))] == []
