@@ -93,7 +93,7 @@ def block_importances(
     if suits(scoring, model, y, positive):
         scorer = FAST_SCORERS[scoring]
         response = response_for(scorer, model)
-        truth, n_classes = _coded_truth(model, y, response)
+        truth, n_classes = coded_truth(model, y, response)
         workload = Workload(
             model=model,
             X=X,
@@ -138,7 +138,7 @@ def _drops(batches: list[Floats], blocks: Sequence[Sequence[int]]) -> Importance
     return Importances(float(batches[0][0, 0]), values)
 
 
-def _coded_truth(model: Any, y: Array, response: Response) -> tuple[Array, int]:
+def coded_truth(model: Any, y: Array, response: Response) -> tuple[Array, int]:
     """Labels become positions in `classes_`; those that the model never saw come after."""
     if response is Response.VALUE:
         # The type stays, because it decides the precision in which scikit-learn scores.

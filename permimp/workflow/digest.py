@@ -5,7 +5,8 @@ from itertools import starmap
 
 from permimp.analysis.conclusions import find
 from permimp.messages import Language, Message, say
-from permimp.output.charts.importance import importance_title, leading_groups
+from permimp.methods.importance_marks import importance_title
+from permimp.output.charts.importance import leading_groups
 from permimp.output.verdict import even_decimals, qualifications, reading, verdict
 from permimp.results import CHOSEN_BY_USER, Group, Importance, Results
 from permimp.rounding import ROUNDING

@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 
 from permimp.charts import Axis, Bars, Chart, Dots, Panel, Reference
-from permimp.inference.thresholds import ALPHA
-from permimp.messages import Message
-from permimp.results import Group, Importance, Results, Run, Stability
+from permimp.methods.importance_marks import (
+    feature_label,
+    group_label,
+    importance_axis,
+    with_intervals,
+)
+from permimp.results import Group, Importance, Results
 
 MOST_FEATURES = 20
 MOST_GROUPS = 5
@@ -28,35 +32,23 @@ def _best_first(groups: Sequence[Group]) -> list[Group]:
     return sorted(groups, key=lambda it: -(it.stability or it).mean)
 
 
-def importance_title(run: Run) -> Message:
-    return Message("output.axis.plain", {"loss": Message(f"scorers.{run.scoring}.loss")})
-
-
-def importance_axis(results: Results) -> Axis:
-    run = results.run
-    title = plain = importance_title(run)
-    if unit := run.scorer.unit(results.column(run.target).unit):
-        title = Message("output.axis.in_unit", {**plain.facts, "unit": " ".join(unit.split())})
-    return Axis(title, plain_title=plain)
-
-
 def _bars(results: Results) -> Chart:
     rows = results.importance[:MOST_FEATURES]
-    return _chart(results, _with_sd(rows), [_label(results, row.feature) for row in rows])
+    return _chart(results, _with_sd(rows), [feature_label(results, row.feature) for row in rows])
 
 
 def _dots(results: Results) -> Chart:
     features = results.stability[:MOST_FEATURES]
     clusters = [it for it in _best_first(results.groups) if it.origin != "user"][:MOST_GROUPS]
     rows = [*features, *(group.stability for group in clusters if group.stability)]
-    labels = [_label(results, row.name) for row in features]
-    labels += [_cluster_label(results, group) for group in clusters]
-    return _chart(results, _with_intervals(rows), labels, len(clusters))
+    labels = [feature_label(results, row.name) for row in features]
+    labels += [group_label(results, group) for group in clusters]
+    return _chart(results, with_intervals(rows), labels, len(clusters))
 
 
 def _groups(results: Results, groups: Sequence[Group]) -> Chart:
     over_folds = [group.stability for group in groups if group.stability]
-    marks = _with_intervals(over_folds) if over_folds else _with_sd(groups)
+    marks = with_intervals(over_folds) if over_folds else _with_sd(groups)
     return _chart(results, marks, [group.name for group in groups])
 
 
@@ -66,23 +58,6 @@ def _with_sd(rows: Sequence[Importance | Group]) -> Bars:
         [row.mean - row.std for row in rows],
         [row.mean + row.std for row in rows],
     )
-
-
-def _with_intervals(rows: Sequence[Stability]) -> Dots:
-    return Dots(
-        [row.mean for row in rows],
-        [row.low for row in rows],
-        [row.high for row in rows],
-        [(row.adjusted_p or 0) < ALPHA for row in rows],
-    )
-
-
-def _label(results: Results, feature: str) -> str:
-    return results.column(feature).display_name or feature
-
-
-def _cluster_label(results: Results, group: Group) -> str:
-    return f"{group.name}: {' + '.join(_label(results, member) for member in group.members)}"
 
 
 def _chart(results: Results, marks: Bars | Dots, labels: Sequence[str], groups: int = 0) -> Chart:

@@ -9,7 +9,8 @@ import numpy as np
 from permimp.analysis.conclusions import find
 from permimp.charts import Axis, Bars, Panel
 from permimp.messages import Language, Message, say
-from permimp.output.charts.importance import MOST_FEATURES, importance_axis, leading_groups
+from permimp.methods.importance_marks import importance_axis
+from permimp.output.charts.importance import MOST_FEATURES, leading_groups
 from permimp.output.verdict import display_name, qualifications, reading, verdict
 from permimp.output.workbook.layout import method_layouts
 from permimp.results import Results, Rows

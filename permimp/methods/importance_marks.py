@@ -1,0 +1,40 @@
+"""The axis, the labels and the dots that every chart of importances has."""
+
+from collections.abc import Sequence
+
+from permimp.charts import Axis, Dots
+from permimp.inference.thresholds import ALPHA
+from permimp.messages import Message
+from permimp.results import Group, Results, Run, Stability
+
+
+def importance_title(run: Run, words: str = "output.axis") -> Message:
+    return Message(f"{words}.plain", {"loss": Message(f"scorers.{run.scoring}.loss")})
+
+
+def importance_axis(results: Results, words: str = "output.axis") -> Axis:
+    """`words` is the catalogue's table of the title, `plain` and `in_unit`."""
+    run = results.run
+    title = plain = importance_title(run, words)
+    if unit := run.scorer.unit(results.column(run.target).unit):
+        title = Message(f"{words}.in_unit", {**plain.facts, "unit": " ".join(unit.split())})
+    return Axis(title, plain_title=plain)
+
+
+def with_intervals(rows: Sequence[Stability]) -> Dots:
+    return Dots(
+        [row.mean for row in rows],
+        [row.low for row in rows],
+        [row.high for row in rows],
+        [(row.adjusted_p or 0) < ALPHA for row in rows],
+    )
+
+
+def feature_label(results: Results, feature: str) -> str:
+    return results.column(feature).display_name or feature
+
+
+def group_label(results: Results, group: Group) -> str:
+    if group.origin == "user":
+        return group.name
+    return f"{group.name}: {' + '.join(feature_label(results, it) for it in group.members)}"
