@@ -28,6 +28,16 @@ def figure_formats(value: Any) -> Any:
     return tuple(dict.fromkeys("tiff" if name == "tif" else name for name in names))
 
 
+def importances(value: Any) -> Any:
+    """In one order, however they are listed.
+
+    >>> importances("Drop-column + conditional"), importances("none")
+    (('conditional', 'drop_column'), ())
+    """
+    names = _words([re.sub(r"(?i)drop[- ]column", "drop_column", str(it)) for it in listed(value)])
+    return () if names == ["none"] else tuple(sorted(set(names)))
+
+
 def figure_width(value: Any) -> Any:
     """A journal's columns may be given as a count."""
     counts = {"1": "single", "one": "single", "2": "double", "two": "double"}

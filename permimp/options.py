@@ -50,6 +50,7 @@ Missing = Literal["refuse", "drop", "impute", "zero"]
 Hidden = Literal["use", "skip"]
 BelowLimit = Literal["zero", "half"]
 Decimal = Literal["point", "comma"]
+Also = Literal["conditional", "drop_column"]
 FigureWidth = Literal["page", "single", "double"]
 FigureFormat = Literal["png", "svg", "pdf", "tiff"]
 ResultsIn = Literal["new_workbook", "this_workbook"]
@@ -148,6 +149,11 @@ class Options(BaseModel):
         BeforeValidator(typed.switch_or_list),
         Meta("analysis", "[MODEL,MODEL]", _model_names, repeatable=True),
     ] = False
+    also: Annotated[
+        tuple[Also, ...],
+        BeforeValidator(typed.importances),
+        Meta("analysis", "conditional,drop_column", lambda: get_args(Also), repeatable=True),
+    ] = ()
     allow_slow: Annotated[bool, Meta("analysis")] = False
     effects: Annotated[int, Field(ge=0, le=1000), Meta("analysis", "N")] = 6
     lang: Annotated[Language, _ANY_CASE, _choice("report", Language)] = Field(
@@ -267,6 +273,8 @@ def _conflicts(options: Options) -> list[Message]:
         problems.append(Message("options.independent_and_split", {"flag": other}))
     if len(options.test_where) + bool(options.test_sheet or options.test_file) > 1:
         problems.append(Message("cohorts.several_ways"))
+    if options.also and options.cv_repeats == 0:
+        problems.append(Message("added.folds_off", answers=({"cv_repeats": 1},)))
     if options.subject_prefix and not options.subject:
         problems.append(Message("options.prefix_without_subject"))
     return problems

@@ -3,7 +3,19 @@
 from collections.abc import Callable
 from typing import Literal
 
-Stage = Literal["read", "tune", "fit", "shuffle", "folds", "compare", "measure", "write", "report"]
+Stage = Literal[
+    "read",
+    "tune",
+    "fit",
+    "shuffle",
+    "folds",
+    "compare",
+    "measure",
+    "conditional",
+    "drop_column",
+    "write",
+    "report",
+]
 
 # Called often, from any thread, with a stage and the fraction of it that is done.
 # It must return quickly, and raises Cancelled to stop the job.

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from permimp.analysis import refusals
 from permimp.analysis.clusters import Cluster, correlated_clusters, dummy_sets
-from permimp.analysis.cost import cv_repeats
 from permimp.analysis.event import event_code, event_problems
 from permimp.data.dataset.records import Dataset
 from permimp.fitting.families import families_to_fit, recipe_for
 from permimp.fitting.preparation import Observations
 from permimp.fitting.recipe import Recipe
+from permimp.fitting.sizes import cv_repeats
 from permimp.fitting.splits import Split, Splitter
 from permimp.messages import InputError, refuse
 from permimp.methods.permutation import FeatureSet
@@ -82,6 +82,8 @@ def make_plan(dataset: Dataset, options: Options, target_scale: float | None = N
     if repetitions := cv_repeats(dataset, options):
         folds = fold_splitter.folds(repetitions, partial(refusals.is_sound_fold, recipes, y))
         skipped = "small"
+    if options.also and not folds:
+        raise refuse("added.no_folds")
 
     categorical = [feature.levels is not None for feature in dataset.features]
     recipes = [replace(recipe, rescales=recipe.needs_rescaling(known)) for recipe in recipes]

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.analysis.cost import encoded_width, estimated_seconds
+from permimp.analysis.cost import estimated_seconds
 from permimp.data.dataset.records import Dataset
 from permimp.fitting.recipe import Recipe, settable_names
+from permimp.fitting.sizes import encoded_width
 from permimp.fitting.splits import Split
 from permimp.messages import InputError, Message
 from permimp.messages.answers import Answer
@@ -38,10 +39,14 @@ def setting_problems(
     seconds = estimated_seconds(dataset, options)
     if seconds > _LONGEST_SECONDS and not options.allow_slow:
         quicker = f"models.{options.model}.quicker"
-        if options.compare:
+        if "drop_column" in options.also:
+            quicker = "added.quicker"
+        elif options.compare:
             quicker = "analysis.quicker_than_compare"
         elif options.tune:
             quicker = "tuning.quicker"
+        elif options.also:
+            quicker = "added.quicker_than_conditional"
         facts = {"minutes": round(seconds / 60), "rows": rows, "features": len(dataset.features)}
         advice = {"advice": Message(quicker)}
         yield Message("analysis.slow", facts | advice, answers=({"allow_slow": True},))

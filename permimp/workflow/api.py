@@ -84,6 +84,15 @@ class Analysis:
         return self.sheet("Confusion")
 
     @property
+    def conditional(self) -> "DataFrame":
+        """Under `also`, with Stability's columns: the features, and then the groups."""
+        return self.sheet("Conditional")
+
+    @property
+    def drop_column(self) -> "DataFrame":
+        return self.sheet("DropColumn")
+
+    @property
     def predictions(self) -> "DataFrame":
         return self.sheet("Predictions")
 
