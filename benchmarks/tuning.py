@@ -4,7 +4,8 @@
     python -m benchmarks.tuning --data FILE --set target=y --set missing=drop
 
 permimp's time is that of a whole analysis, with its importances; GridSearchCV only searches, refits
-and scores. Both are processor seconds on one thread, after the imports.
+and scores. Both are processor seconds on one thread, after the imports. Scores are means
+over the folds, or the hold-out split's under --cv-repeats 0.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from benchmarks import tables
+from permimp.analysis.cost import estimated_seconds
 from permimp.analysis.plan import Plan, make_plan
 from permimp.analysis.study import study
 from permimp.data.dataset.build import build_dataset
@@ -61,15 +63,17 @@ def compare(source: Any, settings: dict[str, Any]) -> str:
     splits = [plan.hold_out, *(split for repetition in plan.folds for split in repetition)]
     started = time.process_time()
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        _, *theirs = (grid_search_score(plan, split) for split in splits)
+        theirs = [grid_search_score(plan, split) for split in splits]
     their_seconds = time.process_time() - started
-    assert ours.folds
-    assert untuned.folds
-    scores = ours.folds.score.ravel()
+    scores = [
+        it.run.cv_score.mean if it.run.cv_score else it.run.baseline_score for it in (untuned, ours)
+    ]
+    theirs = theirs[1:] or theirs
     return (
         f"| {options.model} | {our_seconds:.2f} | {their_seconds:.1f} "
-        f"| {their_seconds / our_seconds:.1f}× | {untuned.folds.score.mean():.3f} "
-        f"| {scores.mean():.3f} | {np.mean(theirs):.3f} | {np.std(theirs, ddof=1):.3f} |"
+        f"| {their_seconds / our_seconds:.1f}× | {scores[0]:.3f} | {scores[1]:.3f} "
+        f"| {np.mean(theirs):.3f} | {np.std(theirs):.3f} "
+        f"| {estimated_seconds(dataset, options):.1f} |"
     )
 
 
@@ -84,7 +88,7 @@ def main() -> None:
     source = asked.data or tables.continuous(500, 12, asked.classes).frame()
     settings = {"target": tables.TARGET, "cv_repeats": asked.cv_repeats}
     settings |= dict(it.split("=", 1) for it in asked.set)
-    print("| Family | permimp, s | GridSearchCV, s | Ratio | Untuned | Tuned | Theirs | Fold SD |")
+    print("| Family | Seconds | Theirs | Ratio | Untuned | Tuned | Theirs | SD | Forecast |")
     for family in asked.families:
         print(compare(source, settings | {"model": family}), flush=True)
 

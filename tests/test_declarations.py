@@ -23,6 +23,7 @@ TASKS = ("classification", "regression")
 SCORER_WORDS = ("name", "in_text", "article", "loss", "definition", "symbols", "chance")
 MODEL_WORDS = (
     "name",
+    "short",
     "quicker",
     *(f"{it}.{task}" for it in ("title", "in_text") for task in TASKS),
 )

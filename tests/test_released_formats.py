@@ -49,3 +49,6 @@ def test_the_setup_sheet_gives_its_choices(released):
 def test_the_script_reproduces(released):
     with pytest.raises(SystemExit, match=r"^0$"):
         runpy.run_path(str(released / names.REPRO_SCRIPT), run_name="__main__")
+    if "format_version" not in (released / names.REPRO_SCRIPT).read_text(encoding="utf-8"):
+        # Its `compare: True` means the five families of its own day.
+        assert len(read_results(released / names.REPRO_WORKBOOK).models) == 5

@@ -73,7 +73,8 @@ class Recipe:
     def estimator(self, y_train: NDArray[Any]) -> Any:
         factors = self.family.scaled_params if self.scorer.task == "regression" else {}
         scaled = {name: factor * float(np.std(y_train)) for name, factor in factors.items()}
-        return self.default_estimator().set_params(**scaled | dict(self.params))
+        params = {**scaled, **self.family.params_for_rows(len(y_train)), **self.params}
+        return self.default_estimator().set_params(**params)
 
     def fewest_rows(self) -> int:
         estimator = self.default_estimator()
@@ -117,4 +118,6 @@ def hyperparameters(estimator: Any) -> dict[str, Scalar]:
     ):
         # From scikit-learn 1.10, alpha is the other spelling of C, and is ignored beside it.
         values.pop("alpha", None)
-    return {name: value for name, value in values.items() if value != "deprecated"}
+    # XGBoost has dozens at None, which means only that they were not set.
+    unset = ("deprecated", None) if type(estimator).__name__.startswith("XGB") else ("deprecated",)
+    return {name: value for name, value in values.items() if value not in unset}

@@ -136,12 +136,10 @@ def _side(gap: Estimate, is_error: bool) -> Paired:
 def _charts(results: Results) -> Mapping[str, Chart]:
     if "ModelRanks" not in results.further:
         return {}
-    task = results.run.task
-    titles = [Message(f"models.{it.model}.title.{task}") for it in results.models]
-    return {"families": Chart((_score_panel(results, titles), _rank_panel(results, titles)))}
+    return {"families": Chart((_score_panel(results), _rank_panel(results)), columns=2)}
 
 
-def _score_panel(results: Results, titles: list[Message]) -> Panel:
+def _score_panel(results: Results) -> Panel:
     run, rows = results.run, results.models
     scores = Dots([it.score for it in rows])
     if run.cv_repeats:
@@ -150,10 +148,11 @@ def _score_panel(results: Results, titles: list[Message]) -> Panel:
     chosen = rows[0].score if rows[0].cv_score is None else rows[0].cv_score
     title = "comparison.cv_score" if run.cv_repeats else "comparison.test_score"
     x = Axis(Message(title, {"scorer": Message(f"scorers.{run.scoring}.name")}))
+    titles = [Message(f"models.{it.model}.title.{run.task}") for it in rows]
     return Panel(x, Axis(categories=titles), (Reference("vertical", chosen), scores))
 
 
-def _rank_panel(results: Results, titles: list[Message]) -> Panel:
+def _rank_panel(results: Results) -> Panel:
     records: tuple[ModelRank, ...] = results.further["ModelRanks"]
     rank = {(it.model, it.feature): it.rank for it in records}
     features = [it.feature for it in records[:_DRAWN_FEATURES] if it.model == records[0].model]
@@ -162,7 +161,8 @@ def _rank_panel(results: Results, titles: list[Message]) -> Panel:
         np.maximum(len(features) + 1 - ranks, 0), (0, len(features)), ranks.astype(str).tolist()
     )
     names = [results.column(name).display_name for name in features]
-    return Panel(Axis(categories=titles), Axis(categories=names), (cells,))
+    families = [Message(f"models.{it.model}.short") for it in results.models]
+    return Panel(Axis(categories=families), Axis(categories=names), (cells,))
 
 
 COMPARISON = Method(

@@ -73,6 +73,8 @@ class ModelFamily:
     stated_params: Callable[[Task], tuple[str, ...]]
     # A regression's hyperparameters that are these multiples of the target's standard deviation.
     scaled_params: Mapping[str, float]
+    # What replaces defaults that cannot work on so few training rows.
+    params_for_rows: Callable[[int], Mapping[str, int]]
     # Whether a regression learns the target in standard deviations from its mean.
     standardises_target: bool
     # A regression fails on a target whose standard deviation lies outside these, unless rescaled.

@@ -48,6 +48,7 @@ GBOOST = ModelFamily(
     seconds=_seconds,
     stated_params=lambda task: ("n_estimators", "learning_rate", "max_depth", "subsample"),
     scaled_params={},
+    params_for_rows=lambda rows: {},
     standardises_target=False,
     workable_spread=TREE_SPREAD,
     gives_probabilities=True,

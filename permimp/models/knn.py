@@ -67,6 +67,7 @@ KNN = ModelFamily(
     seconds=_seconds,
     stated_params=lambda task: ("n_neighbors", "weights", "metric", "p"),
     scaled_params={},
+    params_for_rows=lambda rows: {},
     standardises_target=False,
     workable_spread=ANY_SPREAD,
     gives_probabilities=True,

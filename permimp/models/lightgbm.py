@@ -60,6 +60,8 @@ LIGHTGBM = ModelFamily(
     seconds=_seconds,
     stated_params=lambda task: ("n_estimators", "learning_rate", "num_leaves", "min_child_samples"),
     scaled_params={},
+    # With its leaves of 20 rows it could make no split, and would learn nothing.
+    params_for_rows=lambda rows: {"min_child_samples": max(1, rows // 4)} if rows < 40 else {},
     standardises_target=False,
     workable_spread=TREE_SPREAD,
     gives_probabilities=True,

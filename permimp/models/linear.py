@@ -68,6 +68,7 @@ LINEAR = ModelFamily(
     seconds=_seconds,
     stated_params=_stated_params,
     scaled_params={},
+    params_for_rows=lambda rows: {},
     standardises_target=False,
     workable_spread=ANY_SPREAD,
     gives_probabilities=True,

@@ -37,6 +37,9 @@ def _stacked(network: Any, settings: Sequence[Setting], fold: InnerFold) -> list
     is_plain = network.solver == "adam" and network.activation == "relu" and network.shuffle
     if not is_plain or network.early_stopping or getattr(network, "loss", "") == "poisson":
         return None
+    if np.min(network.hidden_layer_sizes) < 1:
+        # scikit-learn says what is wrong.
+        return None
     penalties = [setting["alpha"] for setting in settings]
     if fold.classes:
         return list(train_together(network, penalties, fold, fold.y))
@@ -61,6 +64,7 @@ MLP = ModelFamily(
         "alpha",
     ),
     scaled_params={},
+    params_for_rows=lambda rows: {},
     standardises_target=True,
     workable_spread=ANY_SPREAD,
     gives_probabilities=True,

@@ -79,6 +79,7 @@ RANDOM_FOREST = ModelFamily(
     seconds=_seconds,
     stated_params=lambda task: ("n_estimators", "max_depth", "max_features", "min_samples_leaf"),
     scaled_params={},
+    params_for_rows=lambda rows: {},
     standardises_target=False,
     workable_spread=TREE_SPREAD,
     gives_probabilities=True,

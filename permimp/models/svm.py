@@ -73,6 +73,7 @@ SVM = ModelFamily(
     stated_params=lambda task: ("kernel", "C", "gamma", "epsilon"),
     # SVR's own defaults, which suit only a target of unit scale.
     scaled_params={"C": 1.0, "epsilon": 0.1, "tol": 0.001},
+    params_for_rows=lambda rows: {},
     standardises_target=False,
     workable_spread=ANY_SPREAD,
     gives_probabilities=False,

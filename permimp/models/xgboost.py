@@ -33,9 +33,12 @@ def _build(task: Task, seed: int) -> Any:
 def _fit(boosting: Any, X: Floats, y: NDArray[Any], jobs: int, tick: Tick) -> None:
     from xgboost.callback import TrainingCallback
 
+    if (rounds := boosting.get_num_boosting_rounds()) < 1:
+        raise ValueError("n_estimators must be at least 1.")
+
     class Ticking(TrainingCallback):  # type: ignore[misc]
         def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
-            tick((epoch + 1) / boosting.get_num_boosting_rounds())
+            tick((epoch + 1) / rounds)
             return False
 
     boosting.callbacks = [Ticking()]
@@ -69,6 +72,7 @@ XGBOOST = ModelFamily(
     seconds=_seconds,
     stated_params=lambda task: ("n_estimators", "learning_rate", "max_depth", "subsample"),
     scaled_params={},
+    params_for_rows=lambda rows: {},
     standardises_target=False,
     # It makes no split that gains less than 1e-6, whatever the unit, and gains overflow at 1e38.
     workable_spread=(2.0**-6, 2.0**40),

@@ -73,6 +73,12 @@ def test_results_do_not_depend_on_the_targets_unit(model):
     assert scores == pytest.approx([scores[0]] * 3, abs=1e-5)
 
 
+def test_lightgbm_learns_from_a_small_table():
+    run = analyze(make_frame(rows=45), model="lightgbm").results.run
+    assert run.hyperparameters["min_child_samples"] == 9
+    assert run.baseline_score > 0.5
+
+
 def test_xgboost_gets_no_fold_that_lacks_a_class():
     frame = make_frame("multiclass", 90).assign(day=np.arange(90))
     frame.loc[:17, "y"] = frame.y[:18].replace("High", "mid")

@@ -174,6 +174,8 @@ def test_a_refit_does_not_search_again():
         ({"tune": True, "grid": "alpha=1,-2"}, "accept the --grid"),
         ({"tune": True, "model": "knn", "grid": "n_neighbors=90,99"}, "at least 90 neighbours"),
         ({"tune": True, "model": "xgboost", "grid": "max_depth=deep"}, "max_depth"),
+        ({"tune": True, "model": "xgboost", "grid": "n_estimators=0,2"}, "at least 1"),
+        ({"tune": True, "model": "mlp", "grid": "hidden_layer_sizes=0:2"}, "must be > 0"),
         ({"tune": True, "model": "lightgbm", "grid": "n_estimators=0,2"}, "accept the --grid"),
     ],
 )
