@@ -11,6 +11,7 @@ from sklearn.model_selection import train_test_split
 from permimp.data.sources.workbooks import sheet_names
 from permimp.output import names
 from permimp.output.workbook.parameters import FORMAT_VERSION
+from permimp.output.workbook.reading import read_results
 from permimp.workflow.saved import export, report_saved
 from permimp.workflow.settings import options_for
 from tests.reference import assert_close, fit_and_shuffle

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from permimp.models.family import ANY_SPREAD, SINGLE_PRECISION, FitSize, Floats, ModelFamily
 from permimp.models.network_stack import train_together
 from permimp.models.search import InnerFold, Search, Setting, no_units

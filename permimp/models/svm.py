@@ -50,6 +50,9 @@ def _one_kernel(machine: Any, settings: Sequence[Setting], fold: InnerFold) -> l
         return None
     train, test = (rbf_kernel(rows, fold.X, machine.gamma) for rows in (fold.X, fold.X_test))
     machine.kernel, responses = "precomputed", []
+    if not fold.classes:
+        # The last digits take a third of the time, and move R² by about 0.001.
+        machine.tol = max(machine.tol, 0.01 * fold.y.std())
     for done, setting in enumerate(settings):
         fold.tick(done / len(settings))
         # `set_params` would take a good part of the time of so small a fit.

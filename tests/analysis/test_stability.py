@@ -229,16 +229,17 @@ def test_the_number_of_jobs_changes_nothing(model):
         pd.testing.assert_frame_equal(one.sheet(sheet), many.sheet(sheet), check_exact=True)
 
 
-def test_folds_run_on_a_dask_cluster():
+def test_folds_and_their_searches_run_on_a_dask_cluster():
     from distributed import Client, get_task_stream
 
-    here = analyze(make_frame(), cv_repeats=1)
+    here = analyze(make_frame(), cv_repeats=1, tune=True)
     cluster = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1"}
     with (
         Client(dashboard_address=None, **cluster),
         joblib.parallel_config(backend="dask"),
         get_task_stream() as stream,
     ):
-        there = analyze(make_frame(), cv_repeats=1, jobs=1)
-    assert any("_on_one_split" in str(task["key"]) for task in stream.data)
+        there = analyze(make_frame(), cv_repeats=1, tune=True, jobs=1)
+    # Six searches and six fits.
+    assert sum("_on_one_split" in str(task["key"]) for task in stream.data) >= 12
     pd.testing.assert_frame_equal(here.sheet("Folds"), there.sheet("Folds"), check_exact=True)

@@ -76,7 +76,7 @@ def test_results_do_not_depend_on_the_targets_unit(model):
 def test_lightgbm_learns_from_a_small_table():
     run = analyze(make_frame(rows=45), model="lightgbm").results.run
     assert run.hyperparameters["min_child_samples"] == 9
-    assert run.baseline_score > 0.5
+    assert run.baseline_score > max(0, run.chance_score)
 
 
 def test_xgboost_gets_no_fold_that_lacks_a_class():

@@ -70,7 +70,7 @@ def test_a_sweep_scores_as_separate_fits_do(model, fixed, grid, tolerance, kind)
     [
         ("regression", "r2", "linear", {"alpha": (0, 1, 100)}, 1e-9),
         ("multiclass", "neg_log_loss", "linear", {"C": (0.01, 1)}, 1e-3),
-        ("regression", "r2", "svm", {"C": (1, 30), "gamma": (0.1, "scale")}, 1e-4),
+        ("regression", "r2", "svm", {"C": (1, 30), "gamma": (0.1, "scale")}, 2e-3),
         ("binary", "roc_auc_ovr", "svm", {"C": (0.1, 30), "gamma": (0.1, "scale")}, 1e-9),
         ("binary", "neg_brier_score", "svm", {"C": (0.1, 30), "gamma": (0.1,)}, 1e-9),
         ("multiclass", "accuracy", "svm", {"C": (0.1, 30), "gamma": (0.1,)}, 1e-9),

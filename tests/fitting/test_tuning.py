@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -210,25 +209,6 @@ def test_the_forecast_counts_the_search():
     frame = make_frame()
     tuned, plain = (prepared(frame, model="gboost", tune=tune) for tune in (True, False))
     assert estimated_seconds(*tuned) > 10 * estimated_seconds(*plain)
-
-
-def test_searches_run_on_a_dask_cluster():
-    from distributed import Client, get_task_stream
-
-    frame, options = make_frame(rows=60), {"tune": True, "cv_repeats": 1, "jobs": 1}
-    local = analyze(frame, **options).results
-    with (
-        Client(dashboard_address=None, n_workers=1, threads_per_worker=2, host="127.0.0.1"),
-        joblib.parallel_config(backend="dask"),
-        get_task_stream() as stream,
-    ):
-        spread = analyze(frame, **options).results
-    # Six searches and six fits.
-    assert sum("_on_one_split" in str(task["key"]) for task in stream.data) >= 12
-    assert (spread.stability, spread.further["Tuning"]) == (
-        local.stability,
-        local.further["Tuning"],
-    )
 
 
 def test_the_report_states_the_search_from_the_saved_workbook(tmp_path):
