@@ -1,11 +1,11 @@
 """The Run button."""
 
-import re
 import shutil
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from permimp.analysis.conclusions import find
 from permimp.data.dataset.build import build_dataset
 from permimp.data.dataset.records import Dataset
 from permimp.excel import desktop, history, home
@@ -15,11 +15,12 @@ from permimp.excel.setup_request import SetupRequest, fingerprint, given_area, r
 from permimp.excel.sheets import bring_in_results, check_can_add_sheets, result_sheets
 from permimp.messages import InputError, Message
 from permimp.output.names import FIGURE_PATH, FOLDER
+from permimp.output.verdict import verdict
 from permimp.output.workbook.layout import SUMMARY
 from permimp.progress import Progress
 from permimp.setup_sheet import SETUP_SHEET
 from permimp.setup_sheet.rows import Setup
-from permimp.workflow.digest import findings, written
+from permimp.workflow.digest import written
 from permimp.workflow.outcome import Outcome
 from permimp.workflow.run import analyze_dataset, save
 from permimp.workflow.staging import Destination
@@ -61,9 +62,9 @@ def _analyse(session: ExcelSession, request: SetupRequest) -> str:
     except Exception:
         home.log_fault()
         remark = session.say("not_shown", log=str(home.log_path()))
-    # Padding lines nothing up in a message box.
-    summary = re.sub(r"(?<=\S) {2,}", "  |  ", findings(outcome.results, session.click.lang))
-    return "\n\n".join(filter(None, [remark, summary, written(outcome, session.click.lang)]))
+    lang = session.click.lang
+    headline = verdict(outcome.results, find(outcome.results)).words(lang)
+    return "\n\n".join(filter(None, [remark, headline, written(outcome, lang)]))
 
 
 def _check_setup_is_current(setup: Setup, dataset: Dataset) -> None:

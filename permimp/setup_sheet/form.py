@@ -20,7 +20,8 @@ from permimp.setup_sheet.rows import FIELDS, ROLES, SETUP_SHEET, ColumnRow, Setu
 from permimp.setup_sheet.words import RowWords, as_text, in_words, row_words
 from permimp.text_width import display_width
 
-TARGET_CELL = "B4"
+_TARGET_ROW = 3
+TARGET_CELL = f"B{_TARGET_ROW + 1}"
 
 _BLUE = "#1F4E79"
 _WIDTHS = (30, 11, 9, 18, 26, 11, 12, 36)
@@ -40,7 +41,6 @@ _STYLES: dict[str, dict[str, Any]] = {
     "text": _BOX | {"num_format": "@"},
 }
 _HELP_WIDTH = 110
-_LONGEST_PROMPT = 255
 
 
 def write_form(
@@ -131,9 +131,9 @@ class _Form:
         else:
             self._put(self.row, 1, text, "number" if _takes_a_number(name) else "text")
         self._put(self.row, 2, f" {words.help}", "quiet")
-        if name != "target":
-            is_closed = not OPTIONS[name].repeatable
-            self._offer(self.row, self.row, list(words.choices.values()), words.help, is_closed)
+        if words.choices:
+            choices = list(words.choices.values())
+            self._offer(self.row, self.row, choices, is_closed=not OPTIONS[name].repeatable)
         self.row += 1
 
     def _columns(self) -> None:
@@ -148,10 +148,11 @@ class _Form:
         last = self.row - 1
         # The target is chosen at the top.
         others = [word for role, word in roles.items() if role != "target"]
-        self._offer(first, last, others, say("setup.role_help", self.lang), is_closed=False)
-        target_help = row_words(self.lang)["target"].help
-        self._offer(3, 3, f"=$A${first + 1}:$A${last + 1}", target_help, is_closed=False)
-        is_target = f'OR(EXACT($A{first + 1},$B$4),$B{first + 1}="{roles["target"]}")'
+        self._offer(first, last, others, prompt=say("setup.role_help", self.lang))
+        self._offer(_TARGET_ROW, _TARGET_ROW, f"=$A${first + 1}:$A${last + 1}")
+        is_target = (
+            f'OR(EXACT($A{first + 1},$B${_TARGET_ROW + 1}),$B{first + 1}="{roles["target"]}")'
+        )
         target = {"bold": True, "font_color": "#000000", "bg_color": "#C6EFCE"}
         # The target's row shows that role, and has its own again when another is chosen.
         self._highlight(
@@ -186,12 +187,16 @@ class _Form:
         write_text(self.sheet, row, column, text, self.styles[style])
 
     def _offer(
-        self, first: int, last: int, choices: list[str] | str, meaning: str, is_closed: bool
+        self,
+        first: int,
+        last: int,
+        choices: list[str] | str,
+        is_closed: bool = False,
+        prompt: str = "",
     ) -> None:
-        """Help that shows when a cell is selected, and a drop-down list if there are choices."""
-        rule = {"validate": "list", "source": choices} if choices else {"validate": "any"}
-        shown = {"input_message": meaning[:_LONGEST_PROMPT], "show_error": is_closed}
-        self.sheet.data_validation(first, 1, last, 1, rule | shown)
+        """A drop-down list of the choices, or of those in a range. A closed one takes no other."""
+        rule = {"validate": "list", "source": choices, "show_error": is_closed}
+        self.sheet.data_validation(first, 1, last, 1, rule | {"input_message": prompt})
 
     def _highlight(self, box: Sequence[int], condition: str, style: Mapping[str, Any]) -> None:
         rule = {"type": "formula", "criteria": f"={condition}", "stop_if_true": True}

@@ -346,7 +346,7 @@ def test_setting_up_again_settles_a_column_that_depends_on_the_target(user, tmp_
     user.click("run", book)
     user.click("set_up", book, SETUP_SHEET)
     user.click("run", book)
-    assert "[leakage]" in user.told[-1]
+    assert "leakage" in [row[0] for row in read_sheet(results_in(tmp_path)[1], "Checks").rows]
     headers = [read_sheet(path, "ProcessedData").rows[0] for path in results_in(tmp_path)]
     assert ["late" in header for header in headers] == [False, True]
 

@@ -13,7 +13,7 @@ from permimp.setup_sheet import SETUP_SHEET, with_setup
 from permimp.setup_sheet.answering import with_answer
 from permimp.setup_sheet.form import TARGET_CELL, write_form
 from permimp.setup_sheet.rows import ColumnRow, OptionRow, Setup, read_setup
-from permimp.setup_sheet.words import SHEET_OPTIONS, as_typed, option_labelled, row_words
+from permimp.setup_sheet.words import SHEET_OPTIONS, as_text, as_typed, option_labelled, row_words
 from permimp.workflow.settings import options_for
 from tests.samples import ROOT
 
@@ -123,3 +123,12 @@ def test_an_answer_written_on_the_sheet_means_what_the_option_does(tmp_path, ans
     path = form(tmp_path, with_answer(setup, answer), "zh")
     options = parse_options(with_setup(read_sheet(path, SETUP_SHEET), {}))
     assert {name: getattr(options, name) for name in expected} == expected
+
+
+@in_each_language
+def test_lists_and_grids_come_back_from_the_form(tmp_path, lang):
+    given = {"compare": "svm,knn", "tune": True, "grid": ["max_depth=2,None", "max_features=0.5,1"]}
+    given |= {"figure_format": "tiff,pdf", "figure_width": "single", "threshold": 0.25}
+    options = parse_options(given | {"positive": "1", "test_where": "site=a,b", "lang": lang})
+    rows = (OptionRow(name, as_text(getattr(options, name)) or None) for name in SHEET_OPTIONS)
+    assert options_for(form(tmp_path, Setup(columns("a"), tuple(rows)), lang), {}) == options
