@@ -44,7 +44,8 @@ def qualifications(results: Results, found: Findings) -> Iterator[Message]:
         return {name: number(score) for name, score in scores.items()}
 
     if folds := run.cv_score:
-        facts = shown(mean=folds.mean, low=folds.low, high=folds.high, chance=run.cv_chance)
+        low, high = max(folds.low, run.scorer.lowest), min(folds.high, run.scorer.highest)
+        facts = shown(mean=folds.mean, low=low, high=high, chance=run.cv_chance)
         yield _message("cv_score", scorer=scorer, spread=_message(f"spread.{found.basis}"), **facts)
     facts = shown(score=run.baseline_score, chance=run.chance_score)
     yield _message("test_score", scorer=scorer, **facts)

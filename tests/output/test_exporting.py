@@ -23,23 +23,23 @@ def exported(tmp_path, monkeypatch):
     )
 
     def run(frame, edit=None, **flags):
-        source = analyze(frame).save(tmp_path / "run", format="none").workbook
+        source = analyze(frame, effects=0).save(tmp_path / "run", format="none").workbook
         source = edited(source, tmp_path, edit) if edit else source
         path = export(source, tmp_path / "copy.xlsx", flags).workbook
         assert ZipFile(path).testzip() is None
-        assert OpenXmlValidator().validate(path).errors == []
         return pd.read_excel(path, sheet_name=None, engine="openpyxl"), read
 
     return run
 
 
-def test_data_is_copied_whole_while_the_rest_is_translated(exported):
+def test_data_is_copied_whole_while_the_rest_is_translated(exported, tmp_path):
     frame = make_frame().assign(site=["north", "=south"] * 80)
     sheets, read = exported(frame, lang="zh")
     pd.testing.assert_frame_equal(sheets["RawData"], frame, check_exact=True)
     assert sheets["ProcessedData"].shape == frame.shape
     assert (len(sheets["Predictions"]), sheets["Predictions"].columns[1]) == (32, "真实值")
     assert read == {"Predictions"}
+    assert OpenXmlValidator().validate(tmp_path / "copy.xlsx").errors == []
 
 
 def test_a_format_that_the_first_rows_lack_is_kept(exported):

@@ -1,17 +1,22 @@
+from dataclasses import replace
+
 import numpy as np
 import openpyxl
 import pytest
 from openxml_audit import OpenXmlValidator
 
+from permimp.analysis.conclusions import find
 from permimp.messages import LANGUAGES
+from permimp.output.verdict import qualifications
 from permimp.output.workbook.reading import read_results
 from permimp.output.workbook.writing import write_workbook
+from permimp.results import Estimate
 from tests.output.test_reading import edited
 from tests.samples import HOSTILE_NAMES, analyze, make_frame
 
 
 def summary_of(tmp_path, frame, **options):
-    write_workbook(tmp_path / "results.xlsx", analyze(frame, **options).results)
+    write_workbook(tmp_path / "results.xlsx", analyze(frame, effects=0, **options).results)
     assert OpenXmlValidator().validate(tmp_path / "results.xlsx").errors == []
     return openpyxl.load_workbook(tmp_path / "results.xlsx")["Summary"]
 
@@ -53,6 +58,13 @@ def test_noise_gets_no_conclusion_and_no_important_feature(tmp_path, lang, words
 def test_folds_in_time_order_claim_no_interval(tmp_path, lang):
     frame = make_frame().assign(day=range(160))
     assert "95%" not in text_of(summary_of(tmp_path, frame, time="day", cv_repeats=1, lang=lang))
+
+
+def test_an_interval_stays_within_the_scorers_range():
+    results = analyze(make_frame("binary"), cv_repeats=1).results
+    run = replace(results.run, cv_score=Estimate(0.96, 0.91, 1.01))
+    said = qualifications(replace(results, run=run), find(results))
+    assert any("0.910 to 1.000" in message.words("en") for message in said)
 
 
 def test_users_text_stays_text(tmp_path):

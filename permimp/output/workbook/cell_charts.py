@@ -5,6 +5,7 @@ refers only to cells of its own sheet, and goes along wherever the sheet is copi
 numbers do not stand in a sheet row by row, such as a heatmap, has no such chart.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -118,11 +119,13 @@ def cell_chart(panel: Panel, sheet: SheetNumbers, lang: Language) -> CellChart |
         return None
     x, y = (panel.y, panel.x) if panel.y.categories else (panel.x, panel.y)
     titles = [_words(text, lang) for text in (panel.title, x.title, y.title)]
-    chart = CellChart("xy", series, titles[0], titles[1], titles[2], x.limits, y.limits)
+    limits = _rounded(x.limits), _rounded(y.limits)
+    chart = CellChart("xy", series, titles[0], titles[1], titles[2], *limits)
     if not x.categories:
         first = next(it for it in series if it.kind != "bound")
         guides = [CellSeries("guide", first.x, first.x, first.number)]
-        return replace(chart, series=guides * panel.has_diagonal + series)
+        height = _HEIGHT + _ROW_HEIGHT * (sum(bool(it.name) for it in series) // 3)
+        return replace(chart, series=guides * panel.has_diagonal + series, height=height)
     count = len(series[0].x.cells)
     names = _CHARACTER_WIDTH * min(max(display_width(str(it)) for it in series[0].x.cells), 45)
     if panel.y.categories and all(it.kind == "bars" for it in series):
@@ -183,6 +186,19 @@ def _kind(layer: Line | Scatter | Band) -> Literal["line", "marked line", "marke
     if isinstance(layer, Line):
         return "marked line" if layer.markers else "line"
     return "bound" if isinstance(layer, Band) else "markers"
+
+
+def _rounded(limits: tuple[float, float] | None) -> tuple[float, float] | None:
+    """Excel counts its ticks from the lower limit.
+
+    >>> _rounded((0.13, 0.871))
+    (0.1, 0.9)
+    """
+    if not limits or not limits[0] < limits[1]:
+        return None
+    digits = -math.floor(math.log10((limits[1] - limits[0]) / 2))
+    low, high = (round(limit * 10.0**digits, 6) for limit in limits)
+    return math.floor(low) / 10.0**digits, math.ceil(high) / 10.0**digits
 
 
 def _numbers(column: NDArray[Any]) -> NDArray[np.float64]:
