@@ -38,7 +38,12 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         yield Closing.LARGEST(features=found.leaders)
     else:
         count = len(found.supported)
-        yield Closing.IMPORTANT(features=found.leaders[:TOP], count=count, are_more=count > TOP)
+        yield Closing.IMPORTANT(
+            features=found.leaders[:TOP],
+            count=count,
+            are_more=count > TOP,
+            is_all=count == len(found.ranking),
+        )
         if count > 1:
             first = found.leaders[0]
             yield (

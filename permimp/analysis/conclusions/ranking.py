@@ -190,7 +190,7 @@ def _pairs(found: Findings) -> Iterator[Statement]:
         if not (len(it) == 2 and it[0] == found.leaders[0].name and told.issuperset(it))
     ]
     if sets:
-        yield Pairs.NOT_APART(sets=sets)
+        yield Pairs.NOT_APART(sets=sets, are_others=len(found.supported) > len(found.leaders))
     rest = [it for it in found.ranking if not it.supported]
     if rest and found.supported:
         yield Pairs.INSUFFICIENT(features=rest)

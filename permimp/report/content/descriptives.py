@@ -48,7 +48,7 @@ class Descriptives:
         for it in columns:
             order = (it.minimum, it.median, it.maximum) if has_extremes else (it.median,)
             moments = (_shown(words.scale_of(it), value) for value in (it.mean, it.std))
-            values = (_shown(words.scale_of(it, order), value) for value in order)
+            values = words.values_of(it, order)
             rows.append([words.heading(it), words.count(it.count or 0), *moments, *values])
         headers = "#minimum #median #maximum" if has_extremes else "#median"
         return Cells.of(words, f"variable #n #m #sd {headers}", rows)
@@ -151,15 +151,14 @@ class Descriptives:
     def _summaries(
         self, column: ColumnSummary, records: Sequence[Characteristic], is_skewed: bool
     ) -> Iterator[str]:
+        scale = self._words.scale_of(column)
         quartiles = [(it.median, it.lower_quartile, it.upper_quartile) for it in records]
-        scale = self._words.scale_of(column, sum(quartiles, ()) if is_skewed else ())
-        for record, (median, lower, upper) in zip(records, quartiles, strict=True):
+        texts = self._words.values_of(column, sum(quartiles, ()))
+        for at, record in enumerate(records):
             if record.mean is None:
                 yield NOTHING
             elif is_skewed:
-                yield "{} [{},\u00a0{}]".format(
-                    *(_shown(scale, it) for it in (median, lower, upper))
-                )
+                yield "{} [{},\u00a0{}]".format(*texts[3 * at : 3 * at + 3])
             else:
                 yield f"{scale(record.mean)} ({_shown(scale, record.std)})"
 

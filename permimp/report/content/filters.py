@@ -57,8 +57,7 @@ class Filters:
     def _of(self, value: float, column: str | ColumnSummary, unit: bool = True) -> Markup:
         """A value of a column, with the column's decimals and unit."""
         column = self._words.column(column) if isinstance(column, str) else column
-        is_count = all((it or 0) % 1 == 0 for it in (value, column.minimum, column.maximum))
-        number = self._words.scale_of(column, [value] if is_count else ())(value)
+        (number,) = self._words.values_of(column, [value])
         return _verbatim(self._words.with_unit(number, column.unit if unit else ""))
 
     def _cases(self, count: int) -> Markup:
@@ -76,10 +75,14 @@ class Filters:
 
     def _name(self, item: Any) -> Markup:
         column = item if isinstance(item, str | ColumnSummary) else item.name
-        return self._marked("name", self._words.display(column))
+        name = self._words.display(column)
+        # A column that was left out may have any name.
+        return self._marked("plain_name" if self._words.is_plain(name) else "name", name)
 
     def _names(self, items: Iterable[Any], most: int = _LONGEST_LIST) -> Markup:
-        names, comma = [self._name(item) for item in items], self._words.say("list.between_names")
+        names = [self._name(item) for item in items]
+        is_plain = self._words.has_plain_names
+        comma = self._words.say("list.comma" if is_plain else "list.between_names")
         if len(names) <= most + 1:
             return self._series(names, comma)
         others = self._spelled(len(names) - most)

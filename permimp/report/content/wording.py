@@ -1,6 +1,8 @@
 """One run's names and numbers as text, the same in the prose and in the tables."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, time
 from typing import Any
 
@@ -15,6 +17,7 @@ from permimp.rounding import ROUNDING
 from permimp.statements import Findings
 
 NOTHING = "—"
+_PLAIN_NAME = re.compile(r"(?!\d+$)\w[\w.%/-]{0,11}|[A-Za-z][A-Za-z0-9_. -]{0,29}")
 _SCORE_DECIMALS = 3
 _NEGLIGIBLE = 1e-6
 
@@ -26,6 +29,9 @@ class Wording:
         run = results.run
         used = (column for column in results.columns if column.role != "ignore")
         self._columns = {column.name: column for column in (*results.columns, *used)}
+        shown = (it.display_name or it.name for it in results.columns if it.role != "ignore")
+        # Whether names can stand in Chinese text without quotation marks. All do, or none.
+        self.has_plain_names = all(map(_PLAIN_NAME.fullmatch, shown))
         power = run.scorer.unit_power
         self.unit = run.scorer.unit(self._columns[run.target].unit)
 
@@ -63,6 +69,9 @@ class Wording:
     def column(self, name: str) -> ColumnSummary:
         return self._columns[name]
 
+    def is_plain(self, name: str) -> bool:
+        return self.has_plain_names and bool(_PLAIN_NAME.fullmatch(name))
+
     def heading(self, column: str | ColumnSummary) -> str:
         """Its name and its unit, for a table."""
         summary = self._columns.get(column) if isinstance(column, str) else column
@@ -73,19 +82,28 @@ class Wording:
         name = summary.level_name(label)
         return printable(name) if summary.level_names else self.value(label)
 
-    def scale_of(self, column: ColumnSummary, values: Sequence[float | None] = ()) -> Scale:
-        """Each variable has its own decimals: enough for two digits of its SD.
-
-        If it is to print `values` only, it has no more than those need: a count is 34, not 34.00.
-        """
+    def scale_of(self, column: ColumnSummary) -> Scale:
+        """Each variable has its own decimals: enough for two digits of its SD."""
         known = [column.mean, column.std, column.minimum, column.median, column.maximum]
         largest = max(abs(value or 0) for value in known)
         decimals = decimals_for(column.std or largest or 1, 2)
         # Two decimals are customary, unless the SD runs into thousands.
         decimals = max(decimals, 2) if decimals > -2 else decimals
-        if values:
-            decimals = min(decimals, decimals_in(it for it in values if it is not None))
         return Scale.fitting(largest, decimals, self.lang)
+
+    def values_of(self, column: ColumnSummary, values: Sequence[float | None]) -> list[str]:
+        """Values or quantiles of a column, which are read together. A count is 34, not 34.00."""
+        scale = self.scale_of(column)
+        is_count = not scale.power and not any(
+            (it or 0) % 1 for it in (column.minimum, column.maximum)
+        )
+        is_count = is_count and not any((it or 0) % 0.25 for it in values)
+        return [
+            NOTHING
+            if it is None
+            else (replace(scale, decimals=decimals_in([it])) if is_count else scale)(it)
+            for it in values
+        ]
 
     def bounds(self, interval: Any, form: str = "importance") -> tuple[str, str]:
         """Its `low` and `high`. One that excludes zero has the decimals to show that."""

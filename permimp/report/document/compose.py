@@ -96,7 +96,8 @@ class _Composer:
             part, section = self._sections
             self._sections = [part + 1, 0] if level == 1 else [part, section + 1]
             number = ".".join(str(n) for n in (self._chapter, *self._sections[:level]) if n)
-        return Heading(level, self.inlines.read(element), number, element["class"] == "advice")
+        text, kind = self.inlines.read(element), element["class"]
+        return Heading(level, text, number, kind == "advice", is_back_matter=bool(kind))
 
     def _paragraph(self, element: Element) -> Iterator[Paragraph]:
         styles = {style: cast(ParagraphStyle, style) for style in get_args(ParagraphStyle)}

@@ -19,9 +19,9 @@ def column_widths(table: TableBlock, total: int, em: int) -> list[int]:
         header = plain(column.header)
         cells = sorted({row[position] for row in table.rows}, key=len)[-20:]
         words = [word for text in (header, *cells) for word in _BREAK.split(text)]
-        unbroken = [min(_ems(word), _LONGEST_WORD) for word in words]
-        least.append(max([2, *unbroken, *map(_ems, cells if column.numeric else [])]) + _PADDING)
-        most.append(max(least[-1], max(map(_ems, (header, *cells))) + _PADDING))
+        unbroken = [min(ems(word), _LONGEST_WORD) for word in words]
+        least.append(max([2, *unbroken, *map(ems, cells if column.numeric else [])]) + _PADDING)
+        most.append(max(least[-1], max(map(ems, (header, *cells))) + _PADDING))
     widths, spare = list(least), max(total / em - sum(least), 0)
     # Columns that want little get it all; the others share what is left.
     waiting = sorted(range(len(widths)), key=lambda position: most[position] - least[position])
@@ -33,6 +33,6 @@ def column_widths(table: TableBlock, total: int, em: int) -> list[int]:
     return [int(total * width / sum(widths)) for width in widths]
 
 
-def _ems(text: str) -> float:
+def ems(text: str) -> float:
     """Roughly the width in Times New Roman and 宋体."""
     return 0.5 * len(text) + 0.5 * len(_WIDE.findall(text)) + 0.25 * len(_CAPITAL.findall(text))

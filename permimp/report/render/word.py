@@ -1,6 +1,7 @@
 """A Document as a Word file, with styles, caption fields, cross-references and equations."""
 
 import re
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from permimp.report.document.blocks import (
     Text,
     plain,
 )
+from permimp.report.render.floats import floated, picture_size
 from permimp.report.render.widths import column_widths
 from permimp.report.templating import Templates, fault
 
@@ -43,11 +45,15 @@ _UNUSED_PARTS = (
     "customXml",
     "webSettings",
 )
-_LARGEST_PICTURE = (6.0, 7.8)
+# No line can break inside these, so that justified text would be stretched before them.
+_UNBREAKABLE = re.compile("[!-~\u00a0]{16,}")
+# Nor between quoted Latin names, where LibreOffice then breaks a name instead.
+_BETWEEN_QUOTED = re.compile("(?<=[!-~]”、)(?=“[!-~])")
 
 
 def render_word(document: Document, templates: Path | None) -> bytes:
     file = docx.Document()
+    document = replace(document, blocks=tuple(floated(document)))
     runs = _Runs(document)
     filters = {
         "inline": runs.text,
@@ -55,6 +61,8 @@ def render_word(document: Document, templates: Path | None) -> bytes:
         "omml": lambda formula: Markup(formula.omml),
         "picture": lambda figure, number: _picture(file, figure, number),
         "widths": column_widths,
+        "plain": plain,
+        "would_stretch": _would_stretch,
     }
     layout = Templates(templates, filters)
     _fill(file.part, layout, "document", document)
@@ -72,6 +80,12 @@ def render_word(document: Document, templates: Path | None) -> bytes:
     return _undated(file)
 
 
+def _would_stretch(text: Text) -> bool:
+    return bool(
+        _UNBREAKABLE.search("".join(it.text if isinstance(it, Span) else " " for it in text))
+    )
+
+
 def _fill(part: Any, layout: Templates, name: str, document: Document) -> None:
     """python-docx's own calls take seconds for a long table, so a template writes each part."""
     template, root = f"word/{name}.xml.j2", part.element.tag.rpartition("}")[2]
@@ -83,8 +97,7 @@ def _fill(part: Any, layout: Templates, name: str, document: Document) -> None:
 
 
 def _picture(file: Any, figure: Figure, number: int) -> Markup:
-    shrink = min(1, _LARGEST_PICTURE[0] / figure.width, _LARGEST_PICTURE[1] / figure.height)
-    size = Inches(figure.width * shrink), Inches(figure.height * shrink)
+    size = map(Inches, picture_size(figure))
     inline = file.part.new_pic_inline(BytesIO(figure.png), *size)
     inline.docPr.attrib.update(
         {"id": str(number), "name": figure.label.anchor, "descr": plain(figure.caption)}
@@ -135,7 +148,9 @@ class _Runs:
             return _run(item.text, properties)
         return "".join(
             _run(piece, '<w:rStyle w:val="ChinesePunctuation"/>' if position % 2 else "")
-            for position, piece in enumerate(_SHARED_PUNCTUATION.split(item.text))
+            for position, piece in enumerate(
+                _SHARED_PUNCTUATION.split(_BETWEEN_QUOTED.sub("\u200b", item.text))
+            )
         )
 
 

@@ -1,0 +1,123 @@
+"""Lets text run ahead of a table or figure that would leave a page half empty.
+
+Word moves such a block to the next page and floats nothing. The heights here are estimates for the
+built-in styles; where one is wrong, an exhibit merely stands a little after its first mention.
+"""
+
+import math
+from collections.abc import Sequence
+
+from permimp.report.document.blocks import (
+    Block,
+    Document,
+    Equation,
+    Figure,
+    Heading,
+    Paragraph,
+    TableBlock,
+    Text,
+    plain,
+)
+from permimp.report.render.widths import column_widths, ems
+
+# In points: the text area of an A4 page, and a line of the body.
+_WIDTH, _PAGE = 451, 698
+_LINE = {"en": 20.7, "zh": 22}
+_ROW = {"en": 12.1, "zh": 15.1}
+# A gap is filled from this share of a page on, and from the larger one even with the next part.
+_GAP, _WIDE_GAP = 0.15, 0.33
+# A longer table may break across pages; document.xml.j2 keeps shorter ones whole.
+MOST_ROWS_KEPT_WHOLE = 14
+LARGEST_PICTURE = (6.0, 7.8)
+
+
+def floated(document: Document) -> list[Block]:
+    """The blocks in an order that fills the pages. Exhibits stay in their numbers’ order."""
+    waiting, placed = list(document.blocks), []
+    used = 30.0 * _lines(document.title, 15) + 6
+    while waiting:
+        start = 0
+        if _is_whole(waiting[0]) and _height(waiting[0], document) > _PAGE - used:
+            start = _filler(waiting, _PAGE - used, document)
+        block = waiting.pop(start)
+        placed.append(block)
+        if isinstance(block, Heading) and start:
+            # It is never parted from its paragraph.
+            used = _after(used, block, document)
+            block = waiting.pop(start)
+            placed.append(block)
+        used = _after(used, block, document)
+    return placed
+
+
+def _filler(blocks: Sequence[Block], room: float, document: Document) -> int:
+    """The position of a block to set before `blocks[0]`, which has no room; 0 if there is none."""
+    if room < _GAP * _PAGE:
+        return 0
+    passed = set()
+    for at, block in enumerate(blocks):
+        if isinstance(block, TableBlock | Figure):
+            fits = not _is_whole(block) or _height(block, document) <= room
+            if block.kind not in passed and fits:
+                return at
+            passed.add(block.kind)
+        elif isinstance(block, Heading):
+            following = blocks[at + 1]
+            may_start = block.level > 1 or (room > _WIDE_GAP * _PAGE and not block.is_back_matter)
+            return at if may_start and isinstance(following, Paragraph | Heading) else 0
+        else:
+            return at
+    return 0
+
+
+def _is_whole(block: Block) -> bool:
+    is_short = isinstance(block, TableBlock) and len(block.rows) <= MOST_ROWS_KEPT_WHOLE
+    return is_short or isinstance(block, Figure)
+
+
+def _after(used: float, block: Block, document: Document) -> float:
+    """How much of the current page is taken once the block is set."""
+    height = _height(block, document)
+    if isinstance(block, Heading):
+        return height if used + height + 2 * _LINE[document.lang] > _PAGE else used + height
+    if used + height <= _PAGE:
+        return used + height
+    return height if _is_whole(block) or isinstance(block, Equation) else (used + height) % _PAGE
+
+
+def _height(block: Block, document: Document) -> float:
+    is_chinese = document.lang == "zh"
+    if isinstance(block, Heading):
+        return (26 if block.level == 1 else 18) + (19 if is_chinese else 14)
+    if isinstance(block, Equation):
+        return 24 + 14 * min(
+            str(block.formula).count("\\sum") + ("\\frac" in str(block.formula)), 3
+        )
+    if isinstance(block, Paragraph):
+        if block.style == "source" and is_chinese:
+            return 15.5 * _lines(block.text, 10.5, 3)
+        return _LINE[document.lang] * _lines(block.text, 12, 3 * (block.style != "flush"))
+    caption = 25 if is_chinese else 14 + 18.4 * (1 + _lines(block.caption, 12))
+    note = 16 + (13 if is_chinese else 11.5) * max(_lines(block.note, 9 if is_chinese else 10), 1)
+    if isinstance(block, Figure):
+        return caption + note + 8 + 72 * picture_size(block)[1]
+    room = [width / 210 - 1 for width in column_widths(block, 20 * _WIDTH, 210)]
+    rows = ([plain(it.header) for it in block.columns], *block.rows)
+    lines = sum(
+        max(math.ceil(ems(it) / most) or 1 for it, most in zip(row, room, strict=True))
+        for row in rows
+    )
+    return caption + note + 4 * len(rows) + _ROW[document.lang] * lines
+
+
+def _lines(text: Text, size: float, indent: float = 0) -> int:
+    # Running text is narrower than the names and numbers that `ems` is meant for.
+    words = "".join(plain((it,)) if not hasattr(it, "latex") else "xxx" for it in text)
+    width = ems(words) - 0.075 * len(words.encode("ascii", "ignore"))
+    return math.ceil((width + indent) * size / _WIDTH) if words else 0
+
+
+def picture_size(figure: Figure) -> tuple[float, float]:
+    """In inches, shrunk if need be to fit a page with its caption."""
+    shrink = min(1, LARGEST_PICTURE[0] / figure.width, LARGEST_PICTURE[1] / figure.height)
+    return figure.width * shrink, figure.height * shrink
