@@ -90,9 +90,8 @@ def _height(block: Block, document: Document) -> float:
     if isinstance(block, Heading):
         return (26 if block.level == 1 else 18) + (19 if is_chinese else 14)
     if isinstance(block, Equation):
-        return 24 + 14 * min(
-            str(block.formula).count("\\sum") + ("\\frac" in str(block.formula)), 3
-        )
+        latex = block.formula.latex
+        return 23 + 8 * ("\\frac" in latex) + 12 * latex.count("\\sum")
     if isinstance(block, Paragraph):
         if block.style == "source" and is_chinese:
             return 15.5 * _lines(block.text, 10.5, 3)
@@ -101,7 +100,7 @@ def _height(block: Block, document: Document) -> float:
     note = 16 + (13 if is_chinese else 11.5) * max(_lines(block.note, 9 if is_chinese else 10), 1)
     if isinstance(block, Figure):
         return caption + note + 8 + 72 * picture_size(block)[1]
-    room = [width / 210 - 1 for width in column_widths(block, 20 * _WIDTH, 210)]
+    room = [width / 210 - 0.5 for width in column_widths(block, 20 * _WIDTH, 210)]
     rows = ([plain(it.header) for it in block.columns], *block.rows)
     lines = sum(
         max(math.ceil(ems(it) / most) or 1 for it, most in zip(row, room, strict=True))
@@ -113,7 +112,7 @@ def _height(block: Block, document: Document) -> float:
 def _lines(text: Text, size: float, indent: float = 0) -> int:
     # Running text is narrower than the names and numbers that `ems` is meant for.
     words = "".join(plain((it,)) if not hasattr(it, "latex") else "xxx" for it in text)
-    width = ems(words) - 0.075 * len(words.encode("ascii", "ignore"))
+    width = ems(words) - 0.09 * len(words.encode("ascii", "ignore"))
     return math.ceil((width + indent) * size / _WIDTH) if words else 0
 
 
