@@ -81,10 +81,10 @@ def test_the_prose_quotes_the_workbooks_numbers(outcome, sheets, position):
     scores = [saved["baseline_score"], saved["chance_score"], *cv[0], saved["cv_chance"], *cv[1]]
     assert_quoted("For the 89 observations|在测试集的 89 个样本中", scores)
     top = sheets["Importance"][:3]
-    opening = f"(were those of |依次为“){top[0][0]}"
+    opening = f"(were those of |依次为 ){top[0][0]}"
     assert_quoted(opening, [value for row in top for value in row[1:3]])
     leader = sheets["Stability"][0]
-    assert_quoted(f"{leader[0]}(: shuffling it|”的估计值最大)", leader[1:4])
+    assert_quoted(f"{leader[0]}(: shuffling it| 的估计值最大)", leader[1:4])
 
 
 def test_a_saved_workbook_gives_the_same_files(outcome, tmp_path):
