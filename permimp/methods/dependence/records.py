@@ -33,6 +33,6 @@ class Correlation:
 
     feature: str
     other: str
-    measure: Measure
+    measure: Measure = field(metadata={"words": "dependence.measure.{}"})
     # None where either is constant on the rows that both have.
     value: float | None
