@@ -67,8 +67,9 @@ def flags(data_sets: str = "40", settings: str = "", models: str = "", also: str
     print("| Setting | Model | Sheet | Stand-in flagged | True feature found | Noise flagged |")
     print("|---|---|---|---|---|---|")
     for setting in settings.split(",") if settings else SETTINGS:
-        for model in (models or "linear,random_forest").split(","):
+        for model in (models or "linear,knn,random_forest").split(","):
             options = {"model": model, "missing": "impute", "also": also or "conditional"}
+            options |= {"effects": 0, "param": {"n_estimators": 30} if "forest" in model else {}}
             runs = [
                 permimp.analyze(simulated(seed, setting), "y", seed=seed, jobs=1, **options)
                 for seed in range(int(data_sets))

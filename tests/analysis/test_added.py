@@ -147,6 +147,14 @@ def test_trees_predict_what_ridge_cannot():
     assert np.var(frame.x2 - predicted) < 0.1 * np.var(frame.x2)
 
 
+def test_a_shuffle_gives_only_values_that_the_rows_have():
+    frame = with_stand_in().assign(stand_in=lambda it: np.exp(it.stand_in).round())
+    rows = np.arange(100, 200)
+    moved = residuals(frame, (1,))[0][1].shuffled(rows, rows[None, ::-1])[0]
+    assert sorted(moved) == sorted(frame.stand_in[rows])
+    assert 0.3 < np.corrcoef(moved, frame.stand_in[rows])[0, 1] < 0.95
+
+
 def test_blanks_do_not_flatten_the_prediction():
     frame = with_stand_in()
     frame.loc[::2, "stand_in"] = np.nan
@@ -247,6 +255,12 @@ def test_time_order_gives_ranges_and_no_significance(lang):
     assert {row.p for row in results.further["DropColumn"]} == {None}
     text = thesis_text(document_of(results, lang=lang))
     assert "conditional importance was positive in every fold" in text or "条件重要度在各折" in text
+
+
+@pytest.mark.parametrize(("lang", "phrase"), [("en", "For true, it was only"), ("zh", "仅为")])
+def test_the_report_names_a_feature_that_mostly_shares_its_information(lang, phrase):
+    results = run(with_stand_in(1500), also="conditional").results
+    assert phrase in thesis_text(document_of(results, lang=lang))
 
 
 def test_a_model_at_chance_is_not_interpreted():

@@ -8,7 +8,7 @@ from permimp.results import Group, Results, Stability
 
 # By what `--also` calls them.
 SHEETS = {"conditional": "Conditional", "drop_column": "DropColumn"}
-MOST_FEATURES = 12
+MOST_FEATURES = 10
 MOST_GROUPS = 4
 
 

@@ -15,17 +15,23 @@ _LEAST_PROBABILITY = 1e-9
 class NumberResiduals:
     """A row keeps its prediction and gets its donor's residual, or its donor's blank.
 
-    >>> number = NumberResiduals(np.array([11.0, 18.0]), predicted=np.array([10.0, 20.0]))
-    >>> number.shuffled(rows=np.array([0, 1]), donors=np.array([[0, 1], [1, 0]])).tolist()
-    [[11.0, 18.0], [8.0, 21.0]]
+    The sums then deal out the rows' own values, by rank, so that no age is negative and no rating
+    is 2.6. Here the sums are 8, 14 and 31:
+
+    >>> number = NumberResiduals(np.array([13.0, 9, 31]), predicted=np.array([10.0, 11, 30]))
+    >>> number.shuffled(rows=np.array([0, 1, 2]), donors=np.array([[1, 0, 2]])).tolist()
+    [[9.0, 13.0, 31.0]]
     """
 
     values: Floats
     predicted: Floats
 
     def shuffled(self, rows: Indices, donors: Indices) -> Floats:
-        """The rows' new values, in the shape of `donors`: (versions, rows)."""
-        return self.values[donors] + (self.predicted[rows] - self.predicted[donors])
+        """The rows' new values, in the shape of `donors`: (versions, the rows in some order)."""
+        sums = self.values[donors] + (self.predicted[rows] - self.predicted[donors])
+        dealt = np.empty_like(sums)
+        np.put_along_axis(dealt, sums.argsort(axis=1), np.sort(self.values[rows]), axis=1)
+        return dealt
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ class Added(Topic):
 
     SUPPORTED = auto()
     NONE = auto()
+    # It adds something, but clearly less than half of its plain importance.
+    SHRANK = auto()
     # Important, but not shown to add anything.
     NOT_BEYOND = auto()
     # The group adds something, although none of its members is shown to.
@@ -53,7 +55,9 @@ def _by_one(
     supported = [row for row in by_size if is_supported(row)]
     names = [row.name for row in supported]
     if supported:
-        yield Added.SUPPORTED(kind=kind, features=names, first=supported[0])
+        yield Added.SUPPORTED(
+            kind=kind, features=names, first=supported[0], is_all=len(names) == len(features)
+        )
     else:
         yield Added.NONE(kind=kind)
     if not is_first:
@@ -61,6 +65,9 @@ def _by_one(
     yield (
         AddedOverall.SUPPORTED(kind=kind, features=names) if names else AddedOverall.NONE(kind=kind)
     )
+    shrunk = [it for it in features if it.name in names and it.added[kind].high < it.plain.low / 2]
+    if shrunk:
+        yield Added.SHRANK(kind=kind, row=shrunk[0])
     if lost := [it.name for it in features if is_supported(it.plain) and it.name not in names]:
         yield Added.NOT_BEYOND(kind=kind, features=lost)
     together = (
