@@ -78,3 +78,5 @@ def test_the_charts_stand_on_their_own_sheets_cells(rich):
     np.testing.assert_array_equal(cells_at(sheet, bars.val), mean)
     np.testing.assert_allclose(mean - cells_at(sheet, bars.errBars.minus), low, atol=1e-12)
     np.testing.assert_allclose(mean + cells_at(sheet, bars.errBars.plus), high, atol=1e-12)
+    axis = sheet._charts[0].y_axis.scaling
+    assert axis.min <= low.min() < high.max() <= axis.max

@@ -132,7 +132,9 @@ def cell_chart(panel: Panel, sheet: SheetNumbers, lang: Language) -> CellChart |
         # Excel may wrap a name that takes a third of the chart.
         rows = max(count * len(series), 4) * (1.5 if names > _WIDTH / 3 else 1)
         width, height = max(_WIDTH, 2 * names + 120), round(90 + _ROW_HEIGHT * rows)
-        return replace(chart, kind="bars", width=width, height=height)
+        # LibreOffice would fit the axis to the bars alone, and cut their whiskers.
+        reach = chart.y_limits or _rounded(_reach(panel))
+        return replace(chart, kind="bars", width=width, height=height, y_limits=reach)
     # Excel joins the lowest and the highest of all series, so only one can have its interval.
     marked = [replace(it, kind="markers", whiskers=None) for it in series if it.kind != "bound"]
     bounds = [it for it in series if it.kind == "bound" and len(marked) == 1]
@@ -186,6 +188,12 @@ def _kind(layer: Line | Scatter | Band) -> Literal["line", "marked line", "marke
     if isinstance(layer, Line):
         return "marked line" if layer.markers else "line"
     return "bound" if isinstance(layer, Band) else "markers"
+
+
+def _reach(panel: Panel) -> tuple[float, float]:
+    marks = (layer for layer in panel.layers if isinstance(layer, Bars | Dots))
+    ends = np.array([0, *(x for it in marks for x in (*it.values, *it.low, *it.high))], dtype=float)
+    return float(ends[np.isfinite(ends)].min()), float(ends[np.isfinite(ends)].max())
 
 
 def _rounded(limits: tuple[float, float] | None) -> tuple[float, float] | None:
