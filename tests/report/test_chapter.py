@@ -32,7 +32,7 @@ def test_the_parts_make_one_well_made_chapter(longest, lang):
     assert_well_made(document)
     sentences = re.split(r"(?<=[a-z)]\.) (?=[A-Z])|(?<=。)|\n", thesis_text(document))
     long = [it for it in sentences if len(it) > 30]
-    assert len(long) == len(set(long))
+    assert [it for it in long if long.count(it) > 1] == []
 
 
 def test_the_body_with_ten_features_has_at_most_twelve_pages(longest, lang, tmp_path, require):

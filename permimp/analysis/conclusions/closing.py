@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from enum import auto
 
 from permimp.analysis.conclusions.findings import TOP
+from permimp.analysis.conclusions.groups import is_about_groups
+from permimp.analysis.conclusions.ranking import caveats
 from permimp.results import Results
 from permimp.statements import Findings, Statement, Topic
 
@@ -18,6 +20,8 @@ class Closing(Topic):
     FIRST_OPEN = auto()
     LARGEST = auto()
     GROUPS = auto()
+    OVERLAP = auto()
+    PROVISIONAL = auto()
 
 
 class Reading(Topic):
@@ -32,25 +36,31 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         return
     if found.skill.modest:
         yield Closing.MODEST()
+    groups = [it for it in found.groups if it.matters and (it.only_together or not it.cluster)]
+    of_groups = [Closing.GROUPS(groups=groups[:TOP], are_more=len(groups) > TOP)] if groups else []
+    of_features = list(_features(found))
+    yield from of_groups + of_features if is_about_groups(results) else of_features + of_groups
+    if found.masked.predictable or found.masked.correlated:
+        yield Closing.OVERLAP()
+    if any(caveats(results)):
+        yield Closing.PROVISIONAL()
+    if found.leaders or groups:
+        yield Reading.NOT_CAUSAL()
+
+
+def _features(found: Findings) -> Iterator[Statement]:
+    count = len(found.supported)
     if not found.leaders:
         yield Closing.NO_FEATURE()
     elif found.basis != "intervals":
         yield Closing.LARGEST(features=found.leaders)
     else:
-        count = len(found.supported)
-        yield Closing.IMPORTANT(
-            features=found.leaders[:TOP],
-            count=count,
-            are_more=count > TOP,
-            is_all=count == len(found.ranking),
-        )
+        is_all = count == len(found.ranking)
+        named = found.leaders[:TOP]
+        yield Closing.IMPORTANT(features=named, count=count, are_more=count > TOP, is_all=is_all)
         if count > 1:
-            first = found.leaders[0]
             yield (
-                Closing.FIRST_AHEAD(feature=first) if found.order.settled else Closing.FIRST_OPEN()
+                Closing.FIRST_AHEAD(feature=named[0])
+                if found.order.settled
+                else Closing.FIRST_OPEN()
             )
-    groups = [it for it in found.groups if it.matters and (it.only_together or not it.cluster)]
-    if groups:
-        yield Closing.GROUPS(groups=groups[:TOP], are_more=len(groups) > TOP)
-    if found.leaders or groups:
-        yield Reading.NOT_CAUSAL()

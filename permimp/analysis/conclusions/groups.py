@@ -31,6 +31,12 @@ class Clusters(Topic):
     LOW_ALONE = auto()
 
 
+def is_about_groups(results: Results) -> bool:
+    """Whether the user's groups hold most features, as a survey's scales do, and so come first."""
+    grouped = {name for it in results.groups if it.origin == "user" for name in it.members}
+    return 2 * len(grouped) > len(results.run.features)
+
+
 def statements(results: Results, found: Findings) -> Iterator[Statement]:
     if found.verdict != "ranked":
         return

@@ -78,7 +78,7 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
     yield from _provisos(results)
     yield from _tested(found) if found.basis == "intervals" else _described(found)
     yield from _clusters(found)
-    yield from _caveats(results)
+    yield from caveats(results)
     if found.basis == "intervals" and len(found.ranking) > 1:
         yield from _pairs(found)
 
@@ -171,7 +171,7 @@ def _clusters(found: Findings) -> list[Statement]:
     return said[:TOP]
 
 
-def _caveats(results: Results) -> Iterator[Statement]:
+def caveats(results: Results) -> Iterator[Statement]:
     for check in fired(results, "identifier", "kept"):
         yield Caveat.IDENTIFIER(columns=check.columns)
     # Only workbooks of format version 1 have these: such rows are now asked about.

@@ -27,7 +27,7 @@ def _run(study: Study) -> Results:
 
 PERFORMANCE = Method(
     name="performance",
-    position=20,
+    position=10,
     run=_run,
     seconds=lambda dataset, options, one_split: _SHARE_OF_A_SPLIT * one_split,
     sheets={

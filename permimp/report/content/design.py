@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
+from permimp.analysis.conclusions.groups import is_about_groups
 from permimp.models import FAMILIES
 from permimp.options import Scalar
 from permimp.results import ColumnSummary, Group, Reason, Results
@@ -30,7 +31,6 @@ class Design:
     # The user's own groups, and those that were found.
     groups: tuple[Group, ...]
     clusters: tuple[Group, ...]
-    # Whether the user's groups hold most features, as a survey's scales do, and so come first.
     is_about_groups: bool
     hyperparameters: Mapping[str, Scalar]
     # Those that followed the target's standard deviation.
@@ -74,7 +74,7 @@ def describe(results: Results) -> Design:
         filled=_filled(results),
         groups=groups,
         clusters=tuple(it for it in results.groups if it.origin != "user"),
-        is_about_groups=2 * len({name for it in groups for name in it.members}) > len(features),
+        is_about_groups=is_about_groups(results),
         hyperparameters={
             name: run.hyperparameters[name] for name in told if name in run.hyperparameters
         },

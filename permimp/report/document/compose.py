@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import cast, get_args
 
 from permimp.messages import Language, say
@@ -65,6 +66,12 @@ class _Composer:
             for number, (name, source) in enumerate(self._cited.items(), start=1)
         }
         self.inlines = InlineReader(self._conventions, self._labels, self._citations)
+        # Numbered on from the body, a label alone does not lead to the appendix.
+        elements = dropwhile(
+            lambda it: it.tag != "h2" or not it["class"], root.all("h2", *_NUMBERED)
+        )
+        prefix = say("report.label.in_appendix", lang)
+        self.inlines.prefixes = {it["name"]: prefix for it in elements}
 
     def blocks(self, parent: Element) -> Iterator[Block]:
         latest = parent
@@ -97,6 +104,8 @@ class _Composer:
             self._sections = [part + 1, 0] if level == 1 else [part, section + 1]
             number = ".".join(str(n) for n in (self._chapter, *self._sections[:level]) if n)
         text, kind = self.inlines.read(element), element["class"]
+        if kind:
+            self.inlines.prefixes = {}
         return Heading(level, text, number, kind == "advice", is_back_matter=bool(kind))
 
     def _paragraph(self, element: Element) -> Iterator[Paragraph]:

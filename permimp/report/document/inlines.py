@@ -23,6 +23,8 @@ class InlineReader:
         self._conventions = conventions
         self._labels = labels
         self._citations = citations
+        # By name, words to put before a reference.
+        self.prefixes: Mapping[str, str] = {}
 
     def read(self, element: Element | None) -> Text:
         if element is None:
@@ -66,6 +68,7 @@ class InlineReader:
             elif child.tag == "m":
                 yield read_formula(child)
             elif child.tag == "ref":
+                yield from _span(self.prefixes.get(child["to"], ""), marks)
                 yield child.look_up(child["to"], self._labels)
             elif child.tag == "cite":
                 yield from self._citation(child)

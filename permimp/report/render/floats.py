@@ -25,7 +25,7 @@ _WIDTH, _PAGE = 451, 698
 _LINE = {"en": 20.7, "zh": 22}
 _ROW = {"en": 12.1, "zh": 15.1}
 # A gap is filled from this share of a page on, and from the larger one even with the next part.
-_GAP, _WIDE_GAP = 0.15, 0.33
+_GAP, _WIDE_GAP = 0.15, 0.25
 # A longer table may break across pages; document.xml.j2 keeps shorter ones whole.
 MOST_ROWS_KEPT_WHOLE = 14
 LARGEST_PICTURE = (6.0, 7.8)
@@ -41,7 +41,7 @@ def floated(document: Document) -> list[Block]:
             start = _filler(waiting, _PAGE - used, document)
         block = waiting.pop(start)
         placed.append(block)
-        if isinstance(block, Heading) and start:
+        while isinstance(block, Heading) and start:
             # It is never parted from its paragraph.
             used = _after(used, block, document)
             block = waiting.pop(start)
@@ -62,9 +62,9 @@ def _filler(blocks: Sequence[Block], room: float, document: Document) -> int:
                 return at
             passed.add(block.kind)
         elif isinstance(block, Heading):
-            following = blocks[at + 1]
+            following = next(it for it in (*blocks[at:], None) if not isinstance(it, Heading))
             may_start = block.level > 1 or (room > _WIDE_GAP * _PAGE and not block.is_back_matter)
-            return at if may_start and isinstance(following, Paragraph | Heading) else 0
+            return at if may_start and isinstance(following, Paragraph) else 0
         else:
             return at
     return 0
