@@ -19,6 +19,7 @@ from permimp.excel.signature import MAIN_OPTIONS
 from permimp.excel.wording import as_formula_option, naming
 from permimp.messages import InputError, Language, Message, refuse, say
 from permimp.messages.answers import as_formula_text, flag
+from permimp.methods.added.beside import kinds_in, side_by_side
 from permimp.options import OPTIONS, Options, parse_options
 from permimp.output.workbook import layout
 from permimp.results import Results
@@ -48,16 +49,23 @@ def _metrics(results: Results) -> Spill:
 def _stability(results: Results) -> Spill:
     if not results.stability:
         raise refuse("excel.function.no_folds")
-    rows = []
-    for row in results.stability:
-        name, *numbers = (getattr(row, field) for field in layout.STABILITY.columns)
+    rows, lang, (_, *fields) = [], results.options.lang, layout.STABILITY.columns
+    for feature in side_by_side(results)[0]:
+        parts = (feature.plain, *feature.added.values())
+        numbers = (getattr(part, field) for part in parts for field in fields)
         # COM would show None as 0, which is the worst that a missing p-value could be.
-        rows.append([_name(name), *("" if number is None else number for number in numbers)])
-    return _table(layout.STABILITY, rows, results)
+        rows.append(
+            [_name(feature.name), *("" if number is None else number for number in numbers)]
+        )
+    kinds = [say(f"added.kind.{kind}", lang) for kind in kinds_in(results)]
+    further = [f"{kind}: {it}" for kind in kinds for it in layout.STABILITY.header(lang)[1:]]
+    return _table(layout.STABILITY, rows, results, further)
 
 
-def _table(plan: layout.Layout, rows: Spill, results: Results) -> Spill:
-    header = plan.header(results.options.lang)
+def _table(
+    plan: layout.Layout, rows: Spill, results: Results, further: Sequence[str] = ()
+) -> Spill:
+    header = [*plan.header(results.options.lang), *further]
     lines = [line for text in footnotes(results) for line in _lines(f"permimp: {text}")]
     return [header, *rows, *([line, *[""] * (len(header) - 1)] for line in lines)]
 
@@ -141,8 +149,8 @@ def _fit(table: Table, options: Options, *, needs_folds: bool) -> Results:
     """Equal calls share one fit, whichever function makes them."""
     dataset = build_dataset(table, options)
     if not needs_folds and estimated_seconds(dataset, options) > _MOST_SECONDS:
-        # The hold-out numbers do not depend on either.
-        options = options.model_copy(update={"cv_repeats": 0, "compare": False})
+        # The hold-out numbers depend on none of these.
+        options = options.model_copy(update={"cv_repeats": 0, "compare": False, "also": ()})
     if (seconds := estimated_seconds(dataset, options)) > _MOST_SECONDS:
         raise refuse("excel.function.too_large", seconds=seconds)
     wording = (table.notes, options.lang, options.label, options.unit)

@@ -12,12 +12,14 @@ import permimp
 from permimp.analysis.study import study
 from permimp.data.dataset.build import build_dataset
 from permimp.data.load import load_table
+from permimp.excel.functions import BODIES
 from permimp.methods.added.conditioning import residuals_of
 from permimp.methods.added.learners import Question, Ridges
 from permimp.options import parse_options
 from permimp.output import names
 from permimp.progress import Cancelled
 from permimp.scorers import SCORERS
+from permimp.setup_sheet.words import as_text, as_typed, in_words
 from permimp.workflow.saved import report_saved
 from tests.reference import assert_close
 from tests.report.conftest import HOSTILE, document_of, thesis_text
@@ -279,3 +281,18 @@ def test_saved_results_and_the_script_keep_both_sheets(shared, tmp_path):
     done = python(saved.folder / names.REPRO_SCRIPT, cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "drop_column" in (saved.folder / names.REPRO_SCRIPT).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("also", [("drop_column",), ("conditional", "drop_column")])
+def test_the_setup_row_gives_the_option_back(also, lang):
+    cell = in_words("also", as_text(also), lang)
+    assert "_" not in cell
+    assert parse_options({"also": as_typed("also", cell)}).also == also
+
+
+def test_a_formula_sets_them_beside_the_plain_importance(shared):
+    header, *rows = BODIES["PERMIMP_STABILITY"](shared.results)
+    table = pd.DataFrame(rows[:3], columns=header).set_index("feature")
+    for kind, sheet in (("Conditional", shared.conditional), ("Drop-column", shared.drop_column)):
+        assert table[f"{kind}: mean"].to_dict() == means(sheet[:3]).to_dict()
