@@ -4,7 +4,7 @@ A shuffle changes the first layer's sums by the block's own weights alone, and m
 leave out the units that are off in every lane.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from permimp.engine.kernels.lanes import (
     u,
 )
 from permimp.engine.shuffles import LANES
-from permimp.engine.workload import Array, Floats, Indices, Tile
+from permimp.engine.workload import Floats, Indices, Tile
 
 
 class Network(NamedTuple):
@@ -88,6 +88,10 @@ def _forward(
                 for lane in range(LANES):
                     moves[index, lane] = X[u(donors[row, lane]), column] - value
             n_on, first_moves, first_column = 0, load(moves, 0), first_weights[own[0]]
+            if len(own) == 1 and len(widths) == 2 and widths[1] == 1:
+                total = _one_output(first_sums[row], first_moves, first_column, weights)
+                store(sums, (row * n_blocks + block) * LANES, total)
+                continue
             for unit in range(widths[0]):
                 total = spread(first_sums[row, u(unit)])
                 total = multiply_add(first_moves, spread(first_column[u(unit)]), total)
@@ -113,7 +117,17 @@ def _forward(
 
 
 @inlined
-def _keep(total: Array, unit: int, side: int, n_on: int, active: Floats, units: Indices) -> int:
+def _one_output(first_sums: Floats, moves: Any, column: Floats, weights: Floats) -> Any:
+    """The usual case, of one column, one hidden layer and one output, needs no unit stored."""
+    total = spread(weights[0])
+    for unit in range(len(column)):
+        hidden = multiply_add(moves, spread(column[u(unit)]), spread(first_sums[u(unit)]))
+        total = multiply_add(greater(hidden, spread(0.0)), spread(weights[u(unit + 1)]), total)
+    return total
+
+
+@inlined
+def _keep(total: Any, unit: int, side: int, n_on: int, active: Floats, units: Indices) -> int:
     """Rectify a unit, and count it in if it is on in any lane."""
     store(active, (side * units.shape[1] + n_on) * LANES, greater(total, spread(0.0)))
     units[u(side), u(n_on)] = unit
