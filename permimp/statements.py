@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Literal
 
-from permimp.results import Stability
+from permimp.results import Estimate, Stability
 
 # arithmetic: features or rows give the target away. chance: the model is not shown to beat chance.
 # zero: no shuffle changed a score. Only "ranked" allows a conclusion.
@@ -104,6 +104,8 @@ class Skill:
 
     beats_chance: bool
     modest: bool
+    # Its score over the folds, with the interval cut at the limits of the scorer.
+    score: Estimate | None
 
 
 @dataclass(frozen=True)

@@ -142,9 +142,9 @@ def is_counted(results: Results, name: str) -> bool:
     column = results.column(name)
     if column.type != "number":
         return True
+    is_coded = column.distinct == 2 or bool(column.level_names)
     records = results.further.get(SHEET, ())
-    has_levels = any(it.variable == name and it.level is not None for it in records)
-    return has_levels and (column.distinct == 2 or bool(column.level_names))
+    return is_coded and any(it.variable == name and it.level is not None for it in records)
 
 
 def _statements(results: Results, found: Findings) -> Iterator[Statement]:

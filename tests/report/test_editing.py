@@ -128,3 +128,22 @@ def test_the_processed_data_have_a_preview_only_where_they_differ():
     frame.loc[1, "x1"] = np.nan
     table = tables_of(analyse(frame, cv_repeats=0, missing="drop"), lang="zh")["processed"]
     assert plain(table.caption) == "置换重要度分析所用处理后数据"
+
+
+def test_the_interval_of_a_score_stays_within_the_scorers_range(classification):
+    run = replace(classification.run, cv_score=Estimate(0.9, 0.7, 1.1))
+    assert "0.900 (95% CI [0.700, 1.000])" in thesis_text(
+        document_of(replace(classification, run=run))
+    )
+
+
+def test_chinese_quotes_all_names_or_none(classification):
+    def conclusion(label):
+        columns = (
+            replace(classification.columns[0], display_name=label),
+            *classification.columns[1:],
+        )
+        return thesis_text(document_of(replace(classification, columns=columns), lang="zh"))
+
+    assert "依赖年龄和 x2。" in conclusion("年龄")
+    assert "依赖“您是否满意？”和“x2”。" in conclusion("您是否满意？")

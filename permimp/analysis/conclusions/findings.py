@@ -1,6 +1,7 @@
 """Weighs the importances: whether they may be read at all, and which of them stand out."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, takewhile
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from permimp.inference.intervals import ahead_of, corrected_t
 from permimp.inference.ranking import competition_ranks
 from permimp.inference.thresholds import ALPHA, MODEST_SKILL
-from permimp.results import Check, CheckCode, Results, Run, Stability
+from permimp.results import Check, CheckCode, Estimate, Results, Run, Stability
 from permimp.rounding import ROUNDING
 from permimp.statements import (
     Basis,
@@ -63,7 +64,9 @@ def find(results: Results) -> Findings:
         groups=groups,
         order=_order(results, ranking, supported) if basis == "intervals" else Order((), (), ()),
         split=_single_split(results, ranking, min(len(leaders), TOP), masked),
-        skill=Skill(not results.fired("no_better_than_chance"), _is_modest(run)),
+        skill=Skill(
+            not results.fired("no_better_than_chance"), _is_modest(run), _within_limits(run)
+        ),
         masked=masked,
     )
 
@@ -210,3 +213,11 @@ def _is_modest(run: Run) -> bool:
         score, chance = run.cv_score.mean, run.cv_chance
     # A drifting target puts R²'s chance level far below 0, which would flatter any model.
     return run.scorer.skill(score, max(chance, 0)) < MODEST_SKILL
+
+
+def _within_limits(run: Run) -> Estimate | None:
+    if (score := run.cv_score) is None:
+        return None
+    return replace(
+        score, low=max(score.low, run.scorer.lowest), high=min(score.high, run.scorer.highest)
+    )

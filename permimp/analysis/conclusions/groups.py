@@ -42,11 +42,12 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         return
     if groups := [it for it in found.groups if not it.cluster]:
         yield from _groups(results, found, groups)
-    clusters = [it for it in found.groups if it.cluster]
+    by_name = {it.standing.name: it for it in found.groups if it.cluster}
+    clusters = [by_name[it.name] for it in results.groups if it.name in by_name]
     for code, chosen in (
         (Clusters.MATTER, [it for it in clusters if it.matters]),
-        (Clusters.IDLE, [it for it in clusters if not it.matters]),
         (Clusters.MASKING, [it for it in clusters if it.masking]),
+        (Clusters.IDLE, [it for it in clusters if not it.matters]),
     ):
         if chosen:
             yield code(groups=chosen)

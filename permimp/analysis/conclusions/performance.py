@@ -5,7 +5,6 @@ from enum import auto
 
 from permimp.analysis.conclusions.findings import fired
 from permimp.results import Results, Run
-from permimp.rounding import ROUNDING
 from permimp.statements import Findings, Statement, Topic
 
 
@@ -29,7 +28,7 @@ class Chance(Topic):
 class Score(Topic):
     """How to read the scores."""
 
-    INTERVAL_OUT_OF_BOUNDS = auto()
+    INTERVAL_CUT = auto()
     LEAKED = auto()
     SPLIT_NOT_CONFIRMED = auto()
     OVERFIT = auto()
@@ -72,9 +71,8 @@ def _against_chance(run: Run, found: Findings, drifts: bool) -> Chance:
 
 
 def _remarks(results: Results, found: Findings, drifts: bool) -> Iterator[Statement]:
-    score, scorer = results.run.cv_score, results.run.scorer
-    if score and (score.low < scorer.lowest or score.high > scorer.highest + ROUNDING):
-        yield Score.INTERVAL_OUT_OF_BOUNDS()
+    if found.basis == "intervals" and found.skill.score != results.run.cv_score:
+        yield Score.INTERVAL_CUT()
     if found.verdict == "arithmetic":
         yield Score.LEAKED()
     elif found.verdict == "chance":

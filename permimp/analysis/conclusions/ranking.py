@@ -34,6 +34,7 @@ class Ranking(Topic):
     POSITIVE_IN_EVERY_FOLD = auto()
     NONE_POSITIVE_IN_EVERY_FOLD = auto()
     DESCRIPTIVE = auto()
+    EXCEEDS_THE_SCORE = auto()
     # Clusters that add to what single features show.
     CLUSTER_ONLY_TOGETHER = auto()
     CLUSTER_ABOVE_ALL = auto()
@@ -78,6 +79,10 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
     yield from _provisos(results)
     yield from _tested(found) if found.basis == "intervals" else _described(found)
     yield from _clusters(found)
+    run = results.run
+    score = run.cv_score.mean if run.cv_score else run.baseline_score
+    if run.scorer.lowest < 0 < score < found.ranking[0].mean:
+        yield Ranking.EXCEEDS_THE_SCORE()
     yield from caveats(results)
     if found.basis == "intervals" and len(found.ranking) > 1:
         yield from _pairs(found)
@@ -163,7 +168,11 @@ def _described(found: Findings) -> Iterator[Statement]:
 
 def _clusters(found: Findings) -> list[Statement]:
     said = []
-    for group in (group for group in found.groups if group.cluster and group.matters):
+    # One that the user also named as a group is reported as that.
+    given = [set(it.members) for it in found.groups if not it.cluster]
+    for group in found.groups:
+        if not group.matters or set(group.members) in given:
+            continue
         if group.only_together:
             said.append(Ranking.CLUSTER_ONLY_TOGETHER(group=group))
         elif group.standing.mean > found.ranking[0].mean:

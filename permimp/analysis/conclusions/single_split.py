@@ -20,7 +20,6 @@ class Contrast(Topic):
     """The score before and after shuffling."""
 
     EXAMPLE = auto()
-    BELOW_ZERO = auto()
 
 
 class Agreement(Topic):
@@ -40,8 +39,6 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         sign = 1 if run.scorer.is_error else -1
         shuffled = run.baseline_score + sign * first.mean
         yield Contrast.EXAMPLE(feature=first.feature, shuffled=shuffled)
-        if shuffled < 0:
-            yield Contrast.BELOW_ZERO()
     # A test set of the user's own is no part of the folds' rows, and has statements of its own.
     is_comparable = found.basis != "split" and results.run.split_by != "given"
     if is_comparable and found.leaders and len(found.ranking) > 1:

@@ -90,7 +90,7 @@ class Descriptives:
             labels = self._target.in_order(it for it in first if it is not None)
             # With more than two classes, the page has no room for the total.
             groups = {("all", None): words.say("column.all")} if len(labels) == 2 else {}
-            groups |= {(by, it): words.level(it, self._target) for it in labels}
+            groups |= {(by, it): self._class_heading(it) for it in labels}
 
         def across(column: ColumnSummary) -> list[Records]:
             return [self._records[kind, column.name][group] for kind, group in groups]
@@ -112,6 +112,11 @@ class Descriptives:
                 missing = ""
         numeric = (False, *[True] * len(headers))
         return Cells.made((words.say("column.variable"), *headers), numeric, rows)
+
+    def _class_heading(self, label: Label) -> str:
+        """A bare code would say nothing."""
+        name = self._words.level(label, self._target)
+        return f"{self._words.display(self._target)}\u00a0=\u00a0{name}" if name.isdigit() else name
 
     def _rows(self, column: ColumnSummary, groups: Sequence[Records]) -> Iterator[list[str]]:
         """A label, a cell for each group, and the last group's standardised difference."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from permimp.analysis.conclusions.groups import is_about_groups
+from permimp.methods.characteristics import is_counted
 from permimp.models import FAMILIES
 from permimp.options import Scalar
 from permimp.results import ColumnSummary, Group, Reason, Results
@@ -17,6 +18,8 @@ class Design:
     columns: tuple[ColumnSummary, ...]
     numeric: tuple[ColumnSummary, ...]
     categorical: tuple[ColumnSummary, ...]
+    # Whether some numeric features are described as categories are.
+    has_codes: bool
     # The subject or time column.
     splitter: str | None
     left_out: Mapping[Reason, tuple[ColumnSummary, ...]]
@@ -59,6 +62,7 @@ def describe(results: Results) -> Design:
         columns=columns,
         numeric=tuple(column for column in features if column.type == "number"),
         categorical=tuple(column for column in features if column.type != "number"),
+        has_codes=any(it.type == "number" and is_counted(results, it.name) for it in features),
         splitter=next(splitters, run.subject or options.time),
         left_out={
             reason: unused

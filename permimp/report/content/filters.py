@@ -73,15 +73,17 @@ class Filters:
     def _marked(self, key: str, text: str) -> Markup:
         return Markup(self._words.say(key, text="{}")).format(_verbatim(text))
 
+    def _display(self, item: Any) -> str:
+        return self._words.display(item if isinstance(item, str | ColumnSummary) else item.name)
+
     def _name(self, item: Any) -> Markup:
-        column = item if isinstance(item, str | ColumnSummary) else item.name
-        name = self._words.display(column)
-        # A column that was left out may have any name.
-        return self._marked("plain_name" if self._words.is_plain(name) else "name", name)
+        return self._names([item])
 
     def _names(self, items: Iterable[Any], most: int = _LONGEST_LIST) -> Markup:
-        names = [self._name(item) for item in items]
-        is_plain = self._words.has_plain_names
+        texts = list(map(self._display, items))
+        # Columns that were left out may have names of any kind.
+        is_plain = all(map(self._words.is_plain, texts))
+        names = [self._marked("plain_name" if is_plain else "name", text) for text in texts]
         comma = self._words.say("list.comma" if is_plain else "list.between_names")
         if len(names) <= most + 1:
             return self._series(names, comma)

@@ -31,7 +31,7 @@ class Wording:
         self._columns = {column.name: column for column in (*results.columns, *used)}
         shown = (it.display_name or it.name for it in results.columns if it.role != "ignore")
         # Whether names can stand in Chinese text without quotation marks. All do, or none.
-        self.has_plain_names = all(map(_PLAIN_NAME.fullmatch, shown))
+        self._has_plain_names = all(map(_PLAIN_NAME.fullmatch, shown))
         power = run.scorer.unit_power
         self.unit = run.scorer.unit(self._columns[run.target].unit)
 
@@ -70,7 +70,7 @@ class Wording:
         return self._columns[name]
 
     def is_plain(self, name: str) -> bool:
-        return self.has_plain_names and bool(_PLAIN_NAME.fullmatch(name))
+        return self._has_plain_names and bool(_PLAIN_NAME.fullmatch(name))
 
     def heading(self, column: str | ColumnSummary) -> str:
         """Its name and its unit, for a table."""
