@@ -35,8 +35,12 @@ def fit_and_shuffle(model: str, classes: bool, X: Any, y: Any, train: Any, test:
     if model == "svm" and not classes:
         spread = np.std(y.iloc[train].to_numpy())
         estimator.set_params(C=spread, epsilon=0.1 * spread, tol=0.001 * spread)
+    if model == "svm" and classes:
+        from sklearn.calibration import CalibratedClassifierCV
+
+        estimator = CalibratedClassifierCV(estimator, ensemble=False)
     pipeline = make_pipeline(StandardScaler(), estimator).fit(X.iloc[train], y.iloc[train])
-    scoring = "f1_macro" if classes else "r2"
+    scoring = "roc_auc_ovr" if classes else "r2"
     return pipeline, permutation_importance(
         pipeline, X.iloc[test], y.iloc[test], scoring=scoring, n_repeats=30, random_state=42
     )

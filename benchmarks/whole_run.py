@@ -13,15 +13,15 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import tables
+from benchmarks.plain_script import ESTIMATORS
 from benchmarks.processes import Measured, measure, saved_as_workbook
-from permimp.models import FAMILIES
 from permimp.output.names import WORKBOOK
 
 PLAIN_SCRIPT = Path(__file__).with_name("plain_script.py")
 TASKS = ("classification", "regression")
 CASES = [
     *((500, 12, "random_forest", task) for task in TASKS),
-    *((5_000, 30, model, task) for model in FAMILIES for task in TASKS),
+    *((5_000, 30, model, task) for model in ESTIMATORS for task in TASKS),
     *((100_000, 30, "linear", task) for task in TASKS),
 ]
 

@@ -1,5 +1,6 @@
 """A model or scorer that lacks a part, or declares a wrong one, fails here and not in a run."""
 
+import re
 import subprocess
 import sys
 import tomllib
@@ -13,7 +14,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import get_scorer
 
 import permimp.messages
-from permimp.messages import LANGUAGES
+from permimp.messages import LANGUAGES, say
 from permimp.methods import Method
 from permimp.models import FAMILIES, ModelFamily
 from permimp.models.family import FitSize
@@ -102,3 +103,12 @@ def test_reading_the_declarations_loads_no_heavy_library():
     code = f"import sys, permimp.methods; print(sorted(set({heavy}) & set(sys.modules)))"
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8")
     assert ran.stdout.strip() == "[]", ran.stderr
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_the_help_offers_every_family_and_scorer(lang):
+    models, scorers = (
+        re.findall(r"[a-z0-9_]+", say(f"options.help.{it}", lang)) for it in ("model", "scoring")
+    )
+    assert set(FAMILIES) <= set(models)
+    assert all({it.name, *it.aliases} & set(scorers) for it in SCORERS.values())

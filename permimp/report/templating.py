@@ -6,7 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateSyntaxError
+from jinja2 import (
+    Environment,
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    StrictUndefined,
+    TemplateSyntaxError,
+)
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from jinja2.runtime import Macro
@@ -15,6 +21,7 @@ from markupsafe import escape
 
 from permimp.messages import InputError, Message, refuse
 from permimp.resources import resource_folder
+from permimp.version import VERSION
 
 _BUNDLED = resource_folder("templates") / "report"
 _OPENING_TAG = re.compile(r"<[a-z][a-z0-9]*(?=[\s/>]|$)")
@@ -72,9 +79,11 @@ class Templates:
             trim_blocks=not prose,
             lstrip_blocks=not prose,
             extensions=[_TagOrigins] if prose else [],
-            # Folding constants doubles the time to compile, and a template runs only once.
+            # Folding constants doubles the time to compile, and saves none in rendering.
             optimized=False,
             auto_reload=False,
+            # Compiling takes ten times as long as rendering. A changed template is compiled anew.
+            bytecode_cache=FileSystemBytecodeCache(pattern=f"permimp-{VERSION}-%s.cache"),
         )
         self._environment.filters.update(filters)
         self._environment.globals["zip"] = zip

@@ -51,7 +51,7 @@ def test_twin_categories_are_a_group_in_the_conclusion_console_and_figure():
     assert members(analysis) == {("kind", "code", "flag"): "cluster"}
     assert "Shuffling the correlated features kind, code, and flag together" in analysis.summary()
     assert "kind + code + flag" in repr(analysis)
-    picture = draw_figures(analysis.results, for_report=False)["intervals"]
+    picture = draw_figures(analysis.results)["intervals"]
     assert (picture.shown, picture.groups) == (4, 1)
 
 
