@@ -30,7 +30,12 @@ SETTINGS = (
     "wide",
     "square",
 )
-TABLES = {"300x8": (300, 8, 0), "1000x10 curved": (1000, 10, 3), "5000x30": (5000, 30, 0)}
+TABLES = {
+    "300x8": (300, 8, 0),
+    "1000x10 curved": (1000, 10, 3),
+    "5000x30": (5000, 30, 0),
+    "5000x30 curved": (5000, 30, 10),
+}
 
 
 def simulated(seed: int, setting: str) -> Any:
