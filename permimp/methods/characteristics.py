@@ -94,6 +94,9 @@ def _describe(
 
 def _levels(variable: Variable) -> dict[float, Label]:
     """By value: a category's most frequent labels, or a few whole numbers, which may be codes."""
+    if variable.levels is None and len(np.unique(variable.values[:1000])) > _MOST_LEVELS + 1:
+        # Most numbers show at a glance that they are no codes. A blank is one more value.
+        return {}
     values = variable.values[~np.isnan(variable.values)]
     if variable.levels is not None:
         frequent = np.argsort(-np.bincount(values.astype(np.intp)), kind="stable")[:_MOST_LEVELS]
@@ -104,7 +107,10 @@ def _levels(variable: Variable) -> dict[float, Label]:
 
 
 def _with_statistics(record: Characteristic, values: NDArray[np.float64]) -> Characteristic:
-    lower, median, upper = np.percentile(values, [25, 50, 75]).tolist()
+    # Sorting first is quicker than numpy's own selection.
+    lower, median, upper = np.percentile(
+        np.sort(values), [25, 50, 75], overwrite_input=True
+    ).tolist()
     mean, spread = float(values.mean()), float(values.std())
     scores = (values - mean) / (spread or 1)
     return replace(

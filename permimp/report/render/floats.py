@@ -24,25 +24,29 @@ from permimp.report.render.widths import column_widths, ems
 _WIDTH, _PAGE = 451, 698
 _LINE = {"en": 20.7, "zh": 22}
 _ROW = {"en": 12.1, "zh": 15.1}
-# A gap is filled from this share of a page on, and from the larger one even with the next part.
-_GAP, _WIDE_GAP = 0.15, 0.25
-# A longer table may break across pages; document.xml.j2 keeps shorter ones whole.
-MOST_ROWS_KEPT_WHOLE = 14
-LARGEST_PICTURE = (6.0, 7.8)
+# From these shares of a page on, a gap is filled: with text, with the next section, and with more.
+_GAP, _WIDE_GAP, _GLARING_GAP = 0.15, 0.25, 0.34
+# A table with more rows, or with a cell of more characters, may break across pages.
+_MOST_ROWS, _LONGEST_CELL = 14, 150
+_LARGEST_PICTURE = (6.0, 7.8)
 
 
 def floated(document: Document) -> list[Block]:
     """The blocks in an order that fills the pages. Exhibits stay in their numbers’ order."""
     waiting, placed = list(document.blocks), []
     used = 30.0 * _lines(document.title, 15) + 6
+    # Whether a heading has already passed the next exhibit, which should stay near its text.
+    is_overdue = False
     while waiting:
         start = 0
-        if _is_whole(waiting[0]) and _height(waiting[0], document) > _PAGE - used:
-            start = _filler(waiting, _PAGE - used, document)
+        is_overdue = is_overdue and isinstance(waiting[0], TableBlock | Figure)
+        if is_whole(waiting[0]) and _height(waiting[0], document) > _PAGE - used:
+            start = _filler(waiting, _PAGE - used, document, is_overdue)
         block = waiting.pop(start)
         placed.append(block)
         while isinstance(block, Heading) and start:
             # It is never parted from its paragraph.
+            is_overdue = True
             used = _after(used, block, document)
             block = waiting.pop(start)
             placed.append(block)
@@ -50,29 +54,34 @@ def floated(document: Document) -> list[Block]:
     return placed
 
 
-def _filler(blocks: Sequence[Block], room: float, document: Document) -> int:
+def _filler(blocks: Sequence[Block], room: float, document: Document, is_overdue: bool) -> int:
     """The position of a block to set before `blocks[0]`, which has no room; 0 if there is none."""
     if room < _GAP * _PAGE:
         return 0
     passed = set()
     for at, block in enumerate(blocks):
         if isinstance(block, TableBlock | Figure):
-            fits = not _is_whole(block) or _height(block, document) <= room
+            fits = not is_whole(block) or _height(block, document) <= room
             if block.kind not in passed and fits:
                 return at
             passed.add(block.kind)
         elif isinstance(block, Heading):
             following = next(it for it in (*blocks[at:], None) if not isinstance(it, Heading))
-            may_start = block.level > 1 or (room > _WIDE_GAP * _PAGE and not block.is_back_matter)
+            may_start = room > (_GLARING_GAP if is_overdue else _WIDE_GAP) * _PAGE
+            may_start = may_start and not block.is_back_matter
             return at if may_start and isinstance(following, Paragraph) else 0
         else:
-            return at
+            is_command = any(getattr(it, "style", "") == "command" for it in blocks[at : at + 2])
+            return 0 if is_command else at
     return 0
 
 
-def _is_whole(block: Block) -> bool:
-    is_short = isinstance(block, TableBlock) and len(block.rows) <= MOST_ROWS_KEPT_WHOLE
-    return is_short or isinstance(block, Figure)
+def is_whole(block: Block) -> bool:
+    """Whether it is kept on one page."""
+    if isinstance(block, TableBlock):
+        cells = (cell for row in block.rows for cell in row)
+        return len(block.rows) <= _MOST_ROWS and all(len(it) <= _LONGEST_CELL for it in cells)
+    return isinstance(block, Figure)
 
 
 def _after(used: float, block: Block, document: Document) -> float:
@@ -82,7 +91,7 @@ def _after(used: float, block: Block, document: Document) -> float:
         return height if used + height + 2 * _LINE[document.lang] > _PAGE else used + height
     if used + height <= _PAGE:
         return used + height
-    return height if _is_whole(block) or isinstance(block, Equation) else (used + height) % _PAGE
+    return height if is_whole(block) or isinstance(block, Equation) else (used + height) % _PAGE
 
 
 def _height(block: Block, document: Document) -> float:
@@ -118,5 +127,5 @@ def _lines(text: Text, size: float, indent: float = 0) -> int:
 
 def picture_size(figure: Figure) -> tuple[float, float]:
     """In inches, shrunk if need be to fit a page with its caption."""
-    shrink = min(1, LARGEST_PICTURE[0] / figure.width, LARGEST_PICTURE[1] / figure.height)
+    shrink = min(1, _LARGEST_PICTURE[0] / figure.width, _LARGEST_PICTURE[1] / figure.height)
     return figure.width * shrink, figure.height * shrink

@@ -25,7 +25,7 @@ from permimp.report.document.blocks import (
     Text,
     plain,
 )
-from permimp.report.render.floats import floated, picture_size
+from permimp.report.render.floats import floated, is_whole, picture_size
 from permimp.report.render.widths import column_widths
 from permimp.report.templating import Templates, fault
 
@@ -62,6 +62,7 @@ def render_word(document: Document, templates: Path | None) -> bytes:
         "picture": lambda figure, number: _picture(file, figure, number),
         "widths": column_widths,
         "plain": plain,
+        "is_whole": is_whole,
         "would_stretch": _would_stretch,
     }
     layout = Templates(templates, filters)
