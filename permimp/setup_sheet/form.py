@@ -27,15 +27,19 @@ _BLUE = "#1F4E79"
 _WIDTHS = (30, 11, 9, 18, 26, 11, 12, 36)
 _TO_FILL_IN = ("role", "group", "label", "unit")
 _PLAIN = {"align": "left", "valign": "vcenter"}
+_QUIET = _PLAIN | {"font_size": 10, "font_color": "#595959"}
+# Clear of the drop-down arrow.
+_HELP = _QUIET | {"indent": 2}
 _BOX = _PLAIN | {"bg_color": "#FFFBEB", "border": 1, "border_color": "#D0D7DE"}
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 15, "bold": True, "font_color": _BLUE},
     "heading": HEADING,
     "section": _PLAIN | {"bold": True, "font_color": _BLUE, "bg_color": "#DDE8F3"},
-    "section_help": _PLAIN | {"font_size": 10, "font_color": "#595959", "bg_color": "#DDE8F3"},
+    "section_help": _HELP | {"bg_color": "#DDE8F3"},
     "name": _PLAIN | {"text_wrap": True},
     "label": _PLAIN | {"indent": 1},
-    "quiet": _PLAIN | {"font_size": 10, "font_color": "#595959"},
+    "quiet": _QUIET,
+    "help": _HELP,
     "number": _BOX,
     # Excel would make a date of 1/2, and a formula of =x.
     "text": _BOX | {"num_format": "@"},
@@ -99,7 +103,7 @@ class _Form:
         if can_fold:
             self.sheet.set_row(self.row, None, None, {"collapsed": is_folded})
             inside = say("common.separator", self.lang).join(row.label for row in rows.values())
-            self._bar([title, "", f" {_shortened(inside)}"], "section", "section_help")
+            self._bar([title, "", _shortened(inside)], "section", "section_help")
         else:
             self._bar([title], "heading", "heading")
         for name, words in rows.items():
@@ -130,7 +134,7 @@ class _Form:
             self.sheet.write_number(self.row, 1, float(text), self.styles["number"])
         else:
             self._put(self.row, 1, text, "number" if _takes_a_number(name) else "text")
-        self._put(self.row, 2, f" {words.help}", "quiet")
+        self._put(self.row, 2, words.help, "help")
         if words.choices:
             choices = list(words.choices.values())
             self._offer(self.row, self.row, choices, is_closed=not OPTIONS[name].repeatable)

@@ -7,7 +7,7 @@ from permimp.data.sources.workbooks import read_sheet
 
 HEADER = ["ID", "dose", "体重", "site", "noise", "y"]
 # What the tests run with, on the Setup sheet and as flags. A forest would only take longer.
-QUICK = {"model": "linear", "repeats": 3, "cv_repeats": 1, "format": "none"}
+QUICK = {"model": "linear", "repeats": 3, "cv_repeats": 1, "effects": 0, "format": "none"}
 
 
 def data_rows(count=60):

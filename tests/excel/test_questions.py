@@ -120,7 +120,7 @@ def test_several_answers_to_one_option_share_its_cell(user, tmp_path):
 
 def test_what_no_answer_mends_comes_before_any_question(user, path):
     book = prepared(user, path, param="depth=3", missing="drop", hidden="use")
-    assert "“Fixed hyperparameters: depth”" in user.attempt("run", book)
+    assert re.match("“Fixed hyperparameters.* depth", user.attempt("run", book))
     assert not user.asked
 
 

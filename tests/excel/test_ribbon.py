@@ -199,7 +199,7 @@ def own_raw_data(sheet):
     sheet.parent.create_sheet("metrics")["A1"] = "mine"
 
 
-def test_results_in_the_users_own_workbook(user, tmp_path):
+def test_results_in_the_users_own_workbook(user, tmp_path, monkeypatch):
     path = save_book(tmp_path / "data.xlsx", own_raw_data)
     book = prepared(user, path, results_in="this_workbook")
     cells = read_grid(book.sheets["RawData"]).rows
@@ -233,6 +233,8 @@ def test_results_in_the_users_own_workbook(user, tmp_path):
     # As for someone who gets the workbook by mail.
     (home.folder() / "runs.json").unlink()
     book.save()
+    # Calc counts drawing a chart again as a change.
+    monkeypatch.setattr(calc.Book, "Saved", True)
     user.click("report", book, answers=[True])
     assert "may not match" in user.asked[-1]
     assert user.shown[1].parent.parent == tmp_path
