@@ -145,5 +145,5 @@ def test_chinese_quotes_all_names_or_none(classification):
         )
         return thesis_text(document_of(replace(classification, columns=columns), lang="zh"))
 
-    assert "依赖年龄和 x2。" in conclusion("年龄")
-    assert "依赖“您是否满意？”和“x2”。" in conclusion("您是否满意？")
+    assert "依赖年龄和 x2，" in conclusion("年龄")
+    assert "依赖“您是否满意？”和“x2”，" in conclusion("您是否满意？")

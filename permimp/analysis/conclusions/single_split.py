@@ -7,6 +7,9 @@ from permimp.analysis.conclusions.findings import TOP
 from permimp.results import Results
 from permimp.statements import Findings, Statement, Topic
 
+# A smaller share of the score may print as zero, and is not worth naming.
+_VISIBLE = 0.005
+
 
 class TestSet(Topic):
     ALL_ZERO = auto()
@@ -52,7 +55,9 @@ def _test_set(results: Results, found: Findings) -> Iterator[Statement]:
     else:
         # Without folds, the conclusion itself names them.
         if found.basis != "split" and split.leaders:
-            yield TestSet.LEADERS(rows=results.importance[: len(split.leaders)])
+            first, *others = results.importance[: len(split.leaders)]
+            least = _VISIBLE * max(results.run.score_size, first.mean)
+            yield TestSet.LEADERS(rows=[first, *(it for it in others if it.mean >= least)])
         if split.idle:
             yield TestSet.IDLE(features=split.idle)
         if {*found.masked.correlated, *found.masked.predictable}.intersection(split.idle):

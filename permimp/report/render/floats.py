@@ -97,16 +97,16 @@ def _after(used: float, block: Block, document: Document) -> float:
 def _height(block: Block, document: Document) -> float:
     is_chinese = document.lang == "zh"
     if isinstance(block, Heading):
-        return (26 if block.level == 1 else 18) + (19 if is_chinese else 14)
+        return (22 if block.level == 1 else 16) + (19 if is_chinese else 14)
     if isinstance(block, Equation):
         latex = block.formula.latex
-        return 23 + 8 * ("\\frac" in latex) + 12 * latex.count("\\sum")
+        return 23 + 9 * latex.count("\\frac") + 11 * latex.count("\\sum") ** 2
     if isinstance(block, Paragraph):
         if block.style == "source" and is_chinese:
             return 15.5 * _lines(block.text, 10.5, 3)
         return _LINE[document.lang] * _lines(block.text, 12, 3 * (block.style != "flush"))
     caption = 25 if is_chinese else 14 + 18.4 * (1 + _lines(block.caption, 12))
-    note = 16 + (13 if is_chinese else 11.5) * max(_lines(block.note, 9 if is_chinese else 10), 1)
+    note = 6 + (13 if is_chinese else 11.5) * max(_lines(block.note, 9 if is_chinese else 10), 1)
     if isinstance(block, Figure):
         return caption + note + 8 + 72 * picture_size(block)[1]
     room = [width / 210 - 0.5 for width in column_widths(block, 20 * _WIDTH, 210)]
@@ -121,7 +121,7 @@ def _height(block: Block, document: Document) -> float:
 def _lines(text: Text, size: float, indent: float = 0) -> int:
     # Running text is narrower than the names and numbers that `ems` is meant for.
     words = "".join(plain((it,)) if not hasattr(it, "latex") else "xxx" for it in text)
-    width = ems(words) - 0.09 * len(words.encode("ascii", "ignore"))
+    width = ems(words) - 0.102 * len(words.encode("ascii", "ignore"))
     return math.ceil((width + indent) * size / _WIDTH) if words else 0
 
 
