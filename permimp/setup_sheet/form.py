@@ -70,6 +70,7 @@ class _Form:
         self.styles = {name: book.add_format(style) for name, style in _STYLES.items()}
         self.target = next((row for row in setup.columns if row.role == "target"), None)
         self.row = 2
+        self.was_folded = True
 
     def write(self) -> None:
         sheet = self.sheet
@@ -101,7 +102,9 @@ class _Form:
         can_fold = "target" not in rows
         is_folded = can_fold and not any(map(self._is_chosen, rows))
         if can_fold:
-            self.sheet.set_row(self.row, None, None, {"collapsed": is_folded})
+            # Excel takes this mark for the section below it, and LibreOffice for the one above.
+            self.sheet.set_row(self.row, None, None, {"collapsed": is_folded and self.was_folded})
+            self.was_folded = is_folded
             inside = say("common.separator", self.lang).join(row.label for row in rows.values())
             self._bar([title, "", _shortened(inside)], "section", "section_help")
         else:
@@ -141,6 +144,7 @@ class _Form:
         self.row += 1
 
     def _columns(self) -> None:
+        self.sheet.set_row(self.row, None, None, {"collapsed": self.was_folded})
         self.row += 1
         self._bar(
             [say(f"setup.field.{field}", self.lang) for field in FIELDS], "heading", "heading"

@@ -13,6 +13,8 @@ from permimp.excel.live import read_grid, sheet_names
 from permimp.output.names import REPORT
 from permimp.output.workbook.reading import read_results
 from permimp.setup_sheet import SETUP_SHEET
+from permimp.setup_sheet.form import write_form
+from permimp.setup_sheet.rows import ColumnRow, OptionRow, Setup
 from permimp.setup_sheet.words import as_text
 from permimp.workflow.settings import options_for
 from tests.excel.books import save_book
@@ -146,3 +148,11 @@ def test_a_formula_asks_everything_and_ends_with_the_text_to_add(user, path, mon
     added = re.search(r'"(.+)"$', asked[-1][0])[1]
     assert re.findall(r"(\w+)=", added) == ["hidden", "missing"]
     assert formula("PERMIMP", cells, lang, options=added)[1][0] == "dose"
+
+
+def test_libreoffice_shows_the_section_that_holds_an_answer(app, tmp_path):
+    setup = Setup((ColumnRow("y", "target", "feature"),), (OptionRow("missing", "drop"),))
+    write_form(tmp_path / "form.xlsx", setup, "en")
+    grid = read_grid(app.books.open(tmp_path / "form.xlsx").sheets[SETUP_SHEET])
+    hidden = {grid.rows[number - grid.first_row][0] for number in grid.hidden_rows}
+    assert hidden & {"Blank cells", "Random seed"} == {"Random seed"}
