@@ -12,7 +12,7 @@ from permimp.models.search import InnerFold, Search, Setting, no_units
 from permimp.models.solvers import fit_in_background, stopped_before_the_limit
 from permimp.task import Task
 
-_USUAL_EPOCHS = 150
+_USUAL_EPOCHS = 80
 
 
 def _build(task: Task, seed: int) -> Any:
@@ -31,7 +31,7 @@ def _seconds(size: FitSize) -> float:
     per_row = sum((inputs + 40) * units for inputs, units in pairwise([size.width, *layers]))
     # A larger table takes more steps in an epoch, and fewer epochs.
     rows = _USUAL_EPOCHS * min(size.train, (500 * size.train) ** 0.5)
-    return rows * (2e-6 + 4e-10 * per_row) + 1e-10 * per_row * size.shuffled
+    return rows * (1e-6 + 4e-10 * per_row) + 1e-10 * per_row * size.shuffled
 
 
 def _stacked(network: Any, settings: Sequence[Setting], fold: InnerFold) -> list[Floats] | None:

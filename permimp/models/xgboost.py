@@ -49,7 +49,7 @@ def _fit(boosting: Any, X: Floats, y: NDArray[Any], jobs: int, tick: Tick) -> No
 def _seconds(size: FitSize) -> float:
     levels = min(size.count("max_depth", 6), 12)
     nodes = min(2**levels, size.train / 4)
-    growing = size.width * (2e-9 * levels * size.train + 1e-8 * nodes * min(size.train, 256))
+    growing = size.width * (2e-9 * levels * size.train + 3e-9 * nodes * min(size.train, 256))
     return size.boosted_trees * (1e-4 + growing + 5e-10 * size.shuffled)
 
 
