@@ -24,18 +24,18 @@ SHORT_KEYS_UP_TO = 2**14
 _NO_TIES = np.empty((0, 2), np.intp)
 
 
-class Ranking(NamedTuple):
+class RankedLabels(NamedTuple):
     labels: Flags
     """Shape (lines, rows), from the lowest value to the highest. In a tie, positives are last."""
     ties: Indices
     """Shape (runs, 2): the spans of equal values."""
 
 
-def exact_ranking(lines: Array, positive: Flags) -> Ranking:
+def exact_ranking(lines: Array, positive: Flags) -> RankedLabels:
     """Sort the labels by values that are the model's own, to the bit.
 
     >>> exact_ranking(np.array([[0.5, -3.0, 0.5]]), np.array([True, False, False]))
-    Ranking(labels=array([[False, False,  True]]), ties=array([[1, 3]]))
+    RankedLabels(labels=array([[False, False,  True]]), ties=array([[1, 3]]))
     """
     lines = lines.astype(np.float64, copy=False)
     low, high = lines.min(), lines.max()
@@ -49,7 +49,7 @@ def exact_ranking(lines: Array, positive: Flags) -> Ranking:
     keys.sort()
     labels = _labels(keys)
     keys >>= 1
-    return Ranking(labels, _spans(keys[:, 1:] == keys[:, :-1]))
+    return RankedLabels(labels, _spans(keys[:, 1:] == keys[:, :-1]))
 
 
 @dataclass(frozen=True)
@@ -62,15 +62,15 @@ class Estimates:
     probabilities: bool
     """They lie from 0 to 1, and a run of exact zeros or ones is no matter of rounding."""
 
-    def rough_ranking(self, lines: Floats) -> tuple[Ranking, Flags]:
+    def rough_ranking(self, lines: Floats) -> tuple[RankedLabels, Flags]:
         """A quick ranking without ties, and the lines in which close values may void it."""
         kind = np.int32 if len(self.positive) <= SHORT_KEYS_UP_TO else np.int64
         keys, near = self._sorted_keys(lines, self.positive.astype(kind), 1)
         labels = _labels(keys)
         near &= self.matters(labels[:, 1:], labels[:, :-1])
-        return Ranking(labels, _NO_TIES), np.asarray(near.any(axis=1))
+        return RankedLabels(labels, _NO_TIES), np.asarray(near.any(axis=1))
 
-    def near_ties(self, lines: Floats) -> Ranking | tuple[Indices, Indices, Indices]:
+    def near_ties(self, lines: Floats) -> RankedLabels | tuple[Indices, Indices, Indices]:
         """The line, row and run of each value whose order within the tolerance changes the
         score. If a closer look finds no close values, their ranking instead.
 
@@ -84,7 +84,7 @@ class Estimates:
         labels, pairs = _labels(keys), np.zeros(keys.shape, bool)
         pairs[:, 1:] = near & self.matters(labels[:, 1:], labels[:, :-1])
         if not pairs.any():
-            return Ranking(labels, _NO_TIES)
+            return RankedLabels(labels, _NO_TIES)
 
         def cells(places: Indices) -> tuple[Indices, Indices]:
             return places // n_rows, (keys.ravel()[places] & (2**bits - 1)) >> 1
@@ -109,7 +109,7 @@ class Estimates:
         return keys, gaps <= int(self.tolerance * scale) + 2 ** (bits + 1) - 1
 
 
-def roc_areas(ranking: Ranking) -> Floats:
+def roc_areas(ranking: RankedLabels) -> Floats:
     """Each line's area under the ROC curve: the share of pairs that the positive row wins.
 
     >>> lines = np.array([[0.1, 0.2, 0.8, 0.9], [0.1, 0.8, 0.2, 0.9], [0.5, 0.5, 0.5, 0.5]])
@@ -126,7 +126,7 @@ def roc_areas(ranking: Ranking) -> Floats:
     return np.asarray(wins / (hits * (n_rows - hits)))
 
 
-def average_precisions(ranking: Ranking) -> Floats:
+def average_precisions(ranking: RankedLabels) -> Floats:
     """Each line's mean, over its positive rows, of the precision at that row's value.
 
     >>> lines = np.array([[0.1, 0.2, 0.8, 0.9], [0.9, 0.2, 0.1, 0.8], [0.5, 0.5, 0.5, 0.5]])

@@ -42,7 +42,7 @@ class RankScorer:
 
     response: Response
     """A model without decisions is asked for probabilities instead."""
-    score: Callable[[ranks.Ranking], Floats]
+    score: Callable[[ranks.RankedLabels], Floats]
     """Scores one class against the rest."""
     matters: ranks.Matters
 

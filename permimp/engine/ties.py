@@ -58,7 +58,7 @@ class Ranker:
             if close.any():
                 values, numbers = lines[output, close], first + np.flatnonzero(close)
                 found = estimates.near_ties(values)
-                if isinstance(found, ranks.Ranking):
+                if isinstance(found, ranks.RankedLabels):
                     scores[close] = self.scorer.score(found)
                 elif self._settle(values, numbers, output, found):
                     scores[close] = self._score(values, positive)

@@ -10,7 +10,7 @@ from permimp.report.content.appendix import appendix_tables
 from permimp.report.content.prose import Prose
 from permimp.report.content.tables import BodyTables
 from permimp.report.document.blocks import Document
-from permimp.report.document.compose import Exhibits, compose
+from permimp.report.document.compose import ExhibitsByName, compose
 from permimp.report.render.html import render_html
 from permimp.report.render.markdown import render_markdown
 from permimp.results import Results
@@ -46,7 +46,7 @@ def build_document(results: Results, figures: Figures) -> Document:
     root = prose.render(
         "report", tables=tables, short_tables=short, figures=figures, files=_file_names()
     )
-    exhibits = Exhibits(tables, {name: (it, _path(name)) for name, it in figures.items()})
+    exhibits = ExhibitsByName(tables, {name: (it, _path(name)) for name, it in figures.items()})
     return compose(root, exhibits, results.options.lang, results.options.chapter)
 
 

@@ -28,7 +28,7 @@ _FLAGGED: dict[Reason, tuple[CheckCode, str]] = {
 
 
 @dataclass(frozen=True)
-class Choice:
+class FeatureChoice:
     """Positions in the table's columns."""
 
     features: tuple[int, ...]
@@ -44,7 +44,7 @@ def choose_features(
     identifiers: Collection[int],
     *,
     imputing: bool,
-) -> Choice:
+) -> FeatureChoice:
     """`variables` are the columns on the rows that have a target, with numbers as numbers."""
     named = set(roles.named)
     apart = {roles.target, roles.subject, roles.time, roles.marker} - named
@@ -82,7 +82,7 @@ def choose_features(
         ]
         checks += _leave_out_ties(variables, numbers, roles.target, named, reasons)
     features = [at for at in others if at not in reasons] if roles.automatic else roles.named
-    return Choice(tuple(features), reasons, tuple(checks))
+    return FeatureChoice(tuple(features), reasons, tuple(checks))
 
 
 def blank_share(feature: Variable, target: Variable) -> float:

@@ -18,7 +18,7 @@ _INDEPENDENT: Answer = {"independent": True}
 
 
 @dataclass(frozen=True)
-class Dependence:
+class RowDependence:
     """At most one finding, so that no two pieces of advice exclude each other."""
 
     # The subjects to split by, although nobody named them.
@@ -37,34 +37,34 @@ def find_dependence(
     identifiers: Collection[int],
     roles: Roles,
     options: Options,
-) -> Dependence:
+) -> RowDependence:
     """Subjects come before time: new subjects are the harder test."""
     if options.subject:
-        return Dependence()
+        return RowDependence()
     apart = (roles.target, roles.time)
     if found := find_subjects(columns, variables, structure, naming_rows=identifiers, apart=apart):
         return _about_subjects(found, columns[found.at].name, roles, options)
     if options.time or roles.target is None:
-        return Dependence()
+        return RowDependence()
     order = find_time_order(columns, variables, variables[roles.target], apart)
     if order is None:
-        return Dependence()
+        return RowDependence()
     name, facts = columns[order.at].name, {"autocorrelation": order.autocorrelation}
     if options.independent:
-        return Dependence(check=Check("time_order", "declared", (name,), facts))
+        return RowDependence(check=Check("time_order", "declared", (name,), facts))
     answers = ({"time": name}, _INDEPENDENT)
-    return Dependence(
+    return RowDependence(
         question=Message("dataset.which_order", facts | {"name": name}, None, answers)
     )
 
 
-def _about_subjects(found: Subjects, name: str, roles: Roles, options: Options) -> Dependence:
+def _about_subjects(found: Subjects, name: str, roles: Roles, options: Options) -> RowDependence:
     if options.independent or options.time:
         kind = "declared" if options.independent else "over_time"
         facts = {"subjects": found.count}
-        return Dependence(check=Check("repeated_subjects", kind, (name,), facts))
+        return RowDependence(check=Check("repeated_subjects", kind, (name,), facts))
     if found.is_certain and found.at not in roles.named:
-        return Dependence(adopted=found)
+        return RowDependence(adopted=found)
     answer: Answer = {"subject": name} | ({"subject_prefix": True} if found.by_prefix else {})
     signs = [Message(f"dataset.sign.{sign}") for sign in sorted(found.signs)]
     question = Message(
@@ -77,4 +77,4 @@ def _about_subjects(found: Subjects, name: str, roles: Roles, options: Options) 
         },
         answers=(answer, _INDEPENDENT),
     )
-    return Dependence(suspected=found, question=question)
+    return RowDependence(suspected=found, question=question)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.data.dataset.choice import Choice, choose_features
+from permimp.data.dataset.choice import FeatureChoice, choose_features
 from permimp.data.dataset.grouping import Structure
 from permimp.data.dataset.identifiers import is_identifier
-from permimp.data.dataset.independence import Dependence, find_dependence
+from permimp.data.dataset.independence import RowDependence, find_dependence
 from permimp.data.dataset.records import Variable
 from permimp.data.dataset.roles import Roles, find_roles
 from permimp.data.dataset.task import decide_task
@@ -31,8 +31,8 @@ class Usage:
     # With the subject column, where that was found without being named.
     roles: Roles
     identifiers: tuple[int, ...]
-    dependence: Dependence
-    choice: Choice
+    dependence: RowDependence
+    choice: FeatureChoice
     task: Task | None
     target_problems: tuple[Message, ...]
     # Each column on all rows.

@@ -16,7 +16,7 @@ from permimp.data.table.row_choice import RowChoice
 from permimp.data.values.blank_codes import BlankCodes, parse_blank_codes
 from permimp.data.values.dates import read_numbered_dates
 from permimp.data.values.marks import ERROR_TEXTS
-from permimp.data.values.readings import Habits, Reading, Use, read_cells
+from permimp.data.values.readings import ColumnReading, Habits, Use, read_cells
 from permimp.messages import Message, refuse
 from permimp.options import Options
 from permimp.scorers import SCORERS
@@ -110,12 +110,12 @@ def _uses(names: Sequence[str], coded: frozenset[int], options: Options) -> list
 
 def _read(
     body: Body, uses: Sequence[Use], codes: Sequence[BlankCodes], options: Options
-) -> list[Reading]:
+) -> list[ColumnReading]:
     """Reads each column alone, then again those that the other columns' habits bear on."""
     keep = body.keep
     rows = slice(keep[0], keep[-1] + 1) if keep[-1] - keep[0] + 1 == len(keep) else keep
 
-    def read(at: int, habits: Habits) -> Reading:
+    def read(at: int, habits: Habits) -> ColumnReading:
         return read_cells(body.cells[at][rows], uses[at], replace(habits, blank_codes=codes[at]))
 
     alone = Habits(
@@ -140,7 +140,7 @@ def _read(
     return readings
 
 
-def _without_codes(reading: Reading, codes: BlankCodes) -> Reading:
+def _without_codes(reading: ColumnReading, codes: BlankCodes) -> ColumnReading:
     """Blanks the numbers that the user named. Texts were blanked as they were read."""
     if not codes.texts or reading.kind not in ("number", "text"):
         return reading
@@ -156,7 +156,7 @@ def _without_codes(reading: Reading, codes: BlankCodes) -> Reading:
     return replace(reading, values=values, blank_codes=reading.blank_codes | found)
 
 
-def _as_dates(reading: Reading) -> Reading:
+def _as_dates(reading: ColumnReading) -> ColumnReading:
     """A date column that lost its format holds numbers."""
     has_numbers = reading.kind == "number" and not np.isnan(reading.values).all()
     dates = read_numbered_dates(reading.values) if has_numbers else None

@@ -13,7 +13,7 @@ from permimp.data.values.blank_codes import BlankCodes, as_typed, is_usual_code,
 from permimp.data.values.labels import MOST_CLASSES, case_twins
 from permimp.data.values.marks import DASHES
 from permimp.data.values.numbers import likelier_mark
-from permimp.data.values.readings import Reading, Use
+from permimp.data.values.readings import ColumnReading, Use
 from permimp.messages import Message
 from permimp.messages.answers import Answer
 
@@ -28,7 +28,7 @@ class ReadColumn:
 
     name: str
     letter: str
-    reading: Reading
+    reading: ColumnReading
     use: Use
     codes: BlankCodes
     is_target: bool
@@ -195,11 +195,11 @@ class Questions:
         return questions
 
 
-def _texts(reading: Reading, at: NDArray[np.intp]) -> list[str]:
+def _texts(reading: ColumnReading, at: NDArray[np.intp]) -> list[str]:
     return list(dict.fromkeys(map(cell_text, reading.cells[at].tolist())))
 
 
-def _holds(reading: Reading, values: Sequence[float]) -> bool:
+def _holds(reading: ColumnReading, values: Sequence[float]) -> bool:
     if reading.kind == "text":
         return not set(reading.values.tolist()).isdisjoint(values)
     return reading.kind == "number" and bool(np.isin(reading.values, values).any())

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from permimp.data.cells import addresses, box_text, fault, letter
 from permimp.data.records import Body
 from permimp.data.table.summaries.search import find_summaries
-from permimp.data.values.readings import Reading
+from permimp.data.values.readings import ColumnReading
 from permimp.messages import Message
 from permimp.options import Hidden
 
@@ -22,7 +22,7 @@ class RowChoice:
     """
 
     body: Body
-    read: Callable[[Body], list[Reading]]
+    read: Callable[[Body], list[ColumnReading]]
 
     def __post_init__(self) -> None:
         self.readings = self.read(self.body)

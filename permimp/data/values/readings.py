@@ -52,7 +52,7 @@ class Habits:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ColumnReading:
     """One column's values, with all that was reinterpreted or is in doubt."""
 
     kind: Kind
@@ -79,10 +79,10 @@ class Reading:
     notes: tuple[str, ...] = ()
 
 
-def read_cells(cells: NDArray[Any], use: Use, habits: Habits) -> Reading:
+def read_cells(cells: NDArray[Any], use: Use, habits: Habits) -> ColumnReading:
     """`cells` holds floats, datetimes, a text file's strings, or objects of any type."""
     if cells.dtype.kind == "M" and use != "labels":
-        return Reading("date", cells, cells.astype(object))
+        return ColumnReading("date", cells, cells.astype(object))
     if cells.dtype.kind == "f":
         return _all_numbers(cells)
     untyped = cells.dtype.kind == "T"
@@ -103,8 +103,8 @@ def read_cells(cells: NDArray[Any], use: Use, habits: Habits) -> Reading:
     return replace(reading, cells=as_read, uncomputed=uncomputed, blank_codes=column.coded)
 
 
-def _all_numbers(values: NDArray[np.float64]) -> Reading:
-    return Reading("empty" if np.isnan(values).all() else "number", values, values)
+def _all_numbers(values: NDArray[np.float64]) -> ColumnReading:
+    return ColumnReading("empty" if np.isnan(values).all() else "number", values, values)
 
 
 def _simplify(cell: Any) -> str | float:
@@ -171,7 +171,7 @@ class _Distinct:
                 (self.marks if is_blank_mark(text) else self.words)[at] = text
         self.coded = frozenset(coded)
 
-    def read(self, use: Use) -> Reading:
+    def read(self, use: Use) -> ColumnReading:
         numeric = self.counts[~np.isnan(self.values)].sum()
         wordy = self.counts[list(self.words)].sum()
         if not (numeric or wordy or self.marks):
@@ -218,7 +218,7 @@ class _Distinct:
         unknown = self.counts[[at for at, word in self.words.items() if word in others]].sum()
         return not others or bool(numbers > 2 and unknown < numbers)
 
-    def _ranges(self) -> Reading | None:
+    def _ranges(self) -> ColumnReading | None:
         """Answers such as 1-2, which Excel has turned into dates."""
         if not self.words or len(self.items) > MOST_RANGES or len(self.codes) < 3 * len(self.items):
             return None
@@ -227,9 +227,9 @@ class _Distinct:
             return None
         labels = read_labels([ranges.get(text, text) for text in texts], self.counts)
         values, marks = np.array(labels, dtype=object)[self.codes], frozenset(self.marks.values())
-        return Reading("text", values, values, blank_marks=marks, notes=("ranges_as_dates",))
+        return ColumnReading("text", values, values, blank_marks=marks, notes=("ranges_as_dates",))
 
-    def _choices(self, as_labels: bool) -> Reading | None:
+    def _choices(self, as_labels: bool) -> ColumnReading | None:
         """Lists of ticked boxes such as 1,3: labels where that is sure, otherwise a question."""
         if not any("," in text or "，" in text for text in self.texts[:_SAMPLE]):
             return None
@@ -246,7 +246,7 @@ class _Distinct:
         # Such a column is no evidence of the table's decimal mark.
         return replace(self._measurements(), may_be_choices=True, decimal_mark="", notes=())
 
-    def _measurements(self) -> Reading:
+    def _measurements(self) -> ColumnReading:
         """Numbers, among which times may need mending and some may be below a limit."""
         notes = []
         if self.has_times and (wrong := mistaken_for_hours(self.values)).any():
@@ -279,7 +279,7 @@ class _Distinct:
     def _has_many_items(self) -> bool:
         return any(len(set(some)) > MOST_CLASSES for some in (self.items[:_SAMPLE], self.items))
 
-    def _numbers(self, numbers: Numbers, texts: Texts) -> Reading:
+    def _numbers(self, numbers: Numbers, texts: Texts) -> ColumnReading:
         read = ~np.isnan(numbers.values)
         rival, mark = None, numbers.mark if numbers.proof else ""
         if not numbers.certain:
@@ -308,7 +308,7 @@ class _Distinct:
             return True
         return likelier_mark(self.values, with_comma) == ","
 
-    def _quantities(self, numeric: int) -> Reading | None:
+    def _quantities(self, numeric: int) -> ColumnReading | None:
         """Clock times, or numbers that all carry the same unit."""
         positions, words = list(self.words), list(self.words.values())
         if not numeric and (times := read_clock_times(words)):
@@ -334,7 +334,7 @@ class _Distinct:
             return self._reading("number", self.values)
         return None
 
-    def _dates(self, numeric: int) -> Reading | None:
+    def _dates(self, numeric: int) -> ColumnReading | None:
         positions = np.array(list(self.words))
         dates = read_dates(list(self.words.values()))
         if dates is None:
@@ -353,7 +353,7 @@ class _Distinct:
         rival = None if dates.rival is None else spread(dates.rival)[self.codes]
         return replace(self._reading("date", spread(dates.values), stray), rival=rival)
 
-    def _labels(self, blank_marks: frozenset[str]) -> Reading:
+    def _labels(self, blank_marks: frozenset[str]) -> ColumnReading:
         marks = frozenset(self.marks.values())
         # Beside "+", a dash is a test result.
         real = marks & DASHES if {"+", "＋"} & set(self.words.values()) else frozenset()
@@ -362,11 +362,11 @@ class _Distinct:
         if not any(texts):
             return self._reading("empty", self.values)
         values = np.array(read_labels(texts, self.counts), dtype=object)[self.codes]
-        return Reading("text", values, values, blank_marks=blanks, kept_marks=marks - blanks)
+        return ColumnReading("text", values, values, blank_marks=blanks, kept_marks=marks - blanks)
 
-    def _reading(self, kind: Kind, items: NDArray[Any], stray: Any = None) -> Reading:
+    def _reading(self, kind: Kind, items: NDArray[Any], stray: Any = None) -> ColumnReading:
         is_stray = np.zeros(len(self.items), dtype=bool)
         is_stray[list(self.words) if stray is None else stray] = True
         values, strays = items[self.codes], np.flatnonzero(is_stray[self.codes])
         marks = frozenset(self.marks.values())
-        return Reading(kind, values, values, strays=strays, blank_marks=marks)
+        return ColumnReading(kind, values, values, strays=strays, blank_marks=marks)

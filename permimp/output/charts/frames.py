@@ -10,7 +10,7 @@ from permimp.output.charts import scales, style
 from permimp.output.charts.layers import Plot, draw_layer, draw_values, heat_colours
 from permimp.output.charts.lettering import Lettering
 from permimp.output.charts.page import Box, Page
-from permimp.output.charts.scales import Span
+from permimp.output.charts.scales import AxisSpan
 from permimp.output.charts.style import LINE_HEIGHT, PAD, TICK
 
 _EDGE, _ROW_PADDING, _SERIES_HEIGHT = 0.1, 0.09, 0.125
@@ -133,7 +133,7 @@ class Frame:
 
     def _draw_scale(self, page: Page, box: Box) -> None:
         assert self.heatmap
-        span, left = Span(*self.heatmap.limits), box.right + _EDGE
+        span, left = AxisSpan(*self.heatmap.limits), box.right + _EDGE
         height, right = min(box.height, 2), left + _SCALE_WIDTH
         bottom = box.top + (box.height + height) / 2
         edges = np.linspace(bottom, bottom - height, 66)

@@ -12,7 +12,7 @@ from permimp.charts import Band, Bars, Dots, Heatmap, Layer, Line, Panel, Refere
 from permimp.output.charts import style
 from permimp.output.charts.fonts import Fonts
 from permimp.output.charts.page import Box, Page
-from permimp.output.charts.scales import Span, floats
+from permimp.output.charts.scales import AxisSpan, floats
 
 # The share of a category's room that its bars or dots take together.
 _FILL = 0.66
@@ -30,8 +30,8 @@ class Plot:
     page: Page
     panel: Panel
     box: Box
-    x_span: Span
-    y_span: Span
+    x_span: AxisSpan
+    y_span: AxisSpan
     fonts: Fonts
 
     def x(self, values: Any) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ from permimp.output.charts import style
 from permimp.output.charts.layers import Plot, draw_layer
 from permimp.output.charts.lettering import Lettering
 from permimp.output.charts.page import Box, Page
-from permimp.output.charts.scales import Span
+from permimp.output.charts.scales import AxisSpan
 
 _SAMPLE, _GAP = 0.3, 0.12
 
@@ -36,7 +36,9 @@ class Legend:
             x, y = left + column * self.column_width, top + (row + 0.5) * self.row_height
             box = Box(x, y - style.LINE_HEIGHT / 2, _SAMPLE, style.LINE_HEIGHT)
             panel = Panel(Axis(), Axis(categories=[""]), [sample])
-            draw_layer(Plot(page, panel, box, Span(0, 1), Span(-0.5, 0.5), lettering.fonts), sample)
+            draw_layer(
+                Plot(page, panel, box, AxisSpan(0, 1), AxisSpan(-0.5, 0.5), lettering.fonts), sample
+            )
             page.text(box.right + style.PAD, y, name, style.SMALL_FONT, ha="left")
 
 

@@ -27,7 +27,7 @@ _FEWEST_ROWS = 3
 
 
 @dataclass(frozen=True)
-class Span:
+class AxisSpan:
     """The values at an axis's two ends: left and right, or bottom and top."""
 
     start: float
@@ -48,7 +48,7 @@ def floats(values: Any) -> NDArray[np.float64]:
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def spans(panel: Panel) -> tuple[Span, Span]:
+def spans(panel: Panel) -> tuple[AxisSpan, AxisSpan]:
     """Of the x axis and the y axis."""
     pairs = list(_extents(panel))
     xs, ys = (np.concatenate([[], *(floats(pair[at]) for pair in pairs)]) for at in (0, 1))
@@ -61,7 +61,7 @@ def heatmap_of(panel: Panel) -> Heatmap | None:
     return next((layer for layer in panel.layers if isinstance(layer, Heatmap)), None)
 
 
-def round_ticks(span: Span, most_steps: int) -> list[float]:
+def round_ticks(span: AxisSpan, most_steps: int) -> list[float]:
     """
     >>> round_ticks(Span(-0.3, 10.4), 3)
     [0.0, 5.0, 10.0]
@@ -134,19 +134,19 @@ def _extents(panel: Panel) -> Iterator[tuple[Numbers, Numbers]]:
                 yield (values, ()) if panel.y.categories else ((), values)
 
 
-def _span(panel: Panel, values: NDArray[np.float64], *, is_x: bool) -> Span:
+def _span(panel: Panel, values: NDArray[np.float64], *, is_x: bool) -> AxisSpan:
     axis = panel.x if is_x else panel.y
     if count := len(axis.categories):
         spare = 0.5 if heatmap_of(panel) else 0.6
         if is_x:
-            return Span(-spare, count - 1 + spare)
+            return AxisSpan(-spare, count - 1 + spare)
         spare += 0 if heatmap_of(panel) else max(_FEWEST_ROWS - count, 0) / 2
-        return Span(count - 1 + spare, -spare)
+        return AxisSpan(count - 1 + spare, -spare)
     values = values[~np.isnan(values)]
     low, high = axis.limits or ((values.min(), values.max()) if len(values) else (0, 1))
     if abs(high - low) <= 1e-12 * abs(high):
         spare = abs(high) * _MARGIN or _MARGIN
-        return Span(low - spare, high + spare)
+        return AxisSpan(low - spare, high + spare)
     spare = (high - low) * (_MARGIN_OF_LIMITS if axis.limits else _MARGIN)
     bars_start_at_the_edge = low == 0 and any(isinstance(it, Bars) for it in panel.layers)
-    return Span(low if bars_start_at_the_edge else low - spare, high + spare)
+    return AxisSpan(low if bars_start_at_the_edge else low - spare, high + spare)

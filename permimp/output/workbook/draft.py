@@ -10,7 +10,7 @@ from rustpy_xlsxwriter import FastExcel, Format
 from permimp.output.workbook.cell_charts import CellChart
 from permimp.output.workbook.sheets import Sheet
 from permimp.output.workbook.styling import HEADER, LINE_POINTS, CellLook, sheet_style
-from permimp.output.workbook.summary_page import Page
+from permimp.output.workbook.summary_page import SummaryPage
 from permimp.results import Rows
 
 _CELLS_PER_BATCH = 50_000
@@ -62,7 +62,7 @@ class Draft:
             **settings,
         )
 
-    def add_stand_in(self, name: str, page: Page, charts: Sequence[CellChart]) -> None:
+    def add_stand_in(self, name: str, page: SummaryPage, charts: Sequence[CellChart]) -> None:
         """For a page that is no table. Row 2 has one cell in each of its looks, in their order."""
         heights = {number: row.height for number, row in enumerate(page.rows)}
         places = _places(charts, heights, 2, len(page.widths) + page.hidden_columns + 1)

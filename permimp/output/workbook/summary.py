@@ -20,7 +20,7 @@ _MOST_REMARKS = 12
 
 
 @dataclass(frozen=True)
-class Line:
+class SummaryLine:
     """A text across the sheet."""
 
     text: str
@@ -29,11 +29,11 @@ class Line:
 
 @dataclass(frozen=True)
 class Summary:
-    above: Sequence[Line]
+    above: Sequence[SummaryLine]
     # The ranking. Its last two columns are hidden: they give the chart's whiskers their lengths.
     fields: Sequence[str]
     table: Rows
-    below: Sequence[Line]
+    below: Sequence[SummaryLine]
     # Each other sheet's name, and what it holds.
     contents: Sequence[tuple[str, str]]
     chart: Panel
@@ -63,21 +63,21 @@ def summary_of(results: Results, sheets: Sequence[str]) -> Summary:
     )
 
 
-def _opening(results: Results, found: Findings) -> Iterator[Line]:
+def _opening(results: Results, found: Findings) -> Iterator[SummaryLine]:
     run, lang = results.run, results.options.lang
-    yield Line(say("summary.title", lang, target=display_name(results, run.target)), "title")
+    yield SummaryLine(say("summary.title", lang, target=display_name(results, run.target)), "title")
     facts = {
         "model": Message(f"models.{results.options.model}.name"),
         "task": Message(f"common.task.{run.task}"),
         "count": len(run.features),
     }
-    yield Line(say("summary.run", lang, **vars(run) | facts), "remark")
+    yield SummaryLine(say("summary.run", lang, **vars(run) | facts), "remark")
     is_ranked = found.verdict == "ranked"
-    yield Line(verdict(results, found).words(lang), "verdict" if is_ranked else "warning")
-    yield from (Line(message.words(lang)) for message in qualifications(results, found))
+    yield SummaryLine(verdict(results, found).words(lang), "verdict" if is_ranked else "warning")
+    yield from (SummaryLine(message.words(lang)) for message in qualifications(results, found))
     if results.checks:
-        yield Line(say("summary.see_checks", lang))
-    yield Line(say("summary.heading.ranking", lang), "heading")
+        yield SummaryLine(say("summary.see_checks", lang))
+    yield SummaryLine(say("summary.heading.ranking", lang), "heading")
 
 
 def _ranking(results: Results, found: Findings) -> Iterator[dict[str, Any]]:
@@ -113,26 +113,26 @@ def _row(
     }
 
 
-def _remarks(results: Results, found: Findings) -> Iterator[Line]:
+def _remarks(results: Results, found: Findings) -> Iterator[SummaryLine]:
     lang = results.options.lang
     if (more := len(found.ranking) - MOST_FEATURES) > 0:
         sheet = "Stability" if results.stability else "Importance"
-        yield Line(say("summary.more", lang, count=more, sheet=sheet), "remark")
+        yield SummaryLine(say("summary.more", lang, count=more, sheet=sheet), "remark")
     loss = Message(f"scorers.{results.run.scoring}.loss")
-    yield Line(say(f"summary.meaning.{found.basis}", lang, loss=loss), "remark")
-    yield Line(say("summary.heading.checks", lang), "heading")
+    yield SummaryLine(say(f"summary.meaning.{found.basis}", lang, loss=loss), "remark")
+    yield SummaryLine(say("summary.heading.checks", lang), "heading")
     checks = [check.message for check in results.checks]
     yield from _listed(checks or [Message("summary.no_checks")], "Checks", lang)
     if results.run.notes:
-        yield Line(say("summary.heading.notes", lang), "heading")
+        yield SummaryLine(say("summary.heading.notes", lang), "heading")
         yield from _listed(results.run.notes, "Parameters", lang)
-    yield Line(say("summary.heading.sheets", lang), "heading")
+    yield SummaryLine(say("summary.heading.sheets", lang), "heading")
 
 
-def _listed(messages: Sequence[Message], sheet: str, lang: Language) -> Iterator[Line]:
-    yield from (Line(f"• {message.words(lang)}") for message in messages[:_MOST_REMARKS])
+def _listed(messages: Sequence[Message], sheet: str, lang: Language) -> Iterator[SummaryLine]:
+    yield from (SummaryLine(f"• {message.words(lang)}") for message in messages[:_MOST_REMARKS])
     if (more := len(messages) - _MOST_REMARKS) > 0:
-        yield Line(say("summary.more", lang, count=more, sheet=sheet), "remark")
+        yield SummaryLine(say("summary.more", lang, count=more, sheet=sheet), "remark")
 
 
 def _about(sheet: str, lang: Language) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from permimp.output.workbook import styling
 from permimp.output.workbook.styling import NAVY, CellLook
-from permimp.output.workbook.summary import Line, Summary
+from permimp.output.workbook.summary import Summary, SummaryLine
 from permimp.text_width import display_width
 
 _NAME_WIDTHS, _RANK_WIDTH, _NUMBER_WIDTH, _READING_WIDTH = (16, 36), 6, 12, 22
@@ -37,7 +37,7 @@ class PageRow:
 
 
 @dataclass(frozen=True)
-class Page:
+class SummaryPage:
     rows: Sequence[PageRow]
     # Of the columns that show, in characters. Hidden ones follow.
     widths: Sequence[float]
@@ -48,14 +48,14 @@ class Page:
         return list(dict.fromkeys(look for row in self.rows for _, look in row.cells))
 
 
-def page_of(summary: Summary, *, with_links: bool) -> Page:
+def page_of(summary: Summary, *, with_links: bool) -> SummaryPage:
     longest = max(map(display_width, summary.table.columns[0])) + 3
     name_width = min(max(longest, _NAME_WIDTHS[0]), _NAME_WIDTHS[1])
     own = {"name": name_width, "rank": _RANK_WIDTH, "reading": _READING_WIDTH}
     widths: list[float] = [own.get(it, _NUMBER_WIDTH) for it in summary.fields if it not in _HIDDEN]
     widths = [round(width * max(1, _TEXT_WIDTH / sum(widths))) for width in widths]
 
-    def across(line: Line) -> PageRow:
+    def across(line: SummaryLine) -> PageRow:
         look = _LINES[line.look]
         room = sum(widths) * 11 / look.size * (0.92 if look.bold else 1)
         spare = 0 if line.look in ("plain", "remark") else 12
@@ -74,7 +74,7 @@ def page_of(summary: Summary, *, with_links: bool) -> Page:
         *map(across, summary.below),
         *(listed(*entry) for entry in summary.contents),
     ]
-    return Page(rows, widths, len(_HIDDEN))
+    return SummaryPage(rows, widths, len(_HIDDEN))
 
 
 def _table(summary: Summary, widths: Sequence[float]) -> list[PageRow]:

@@ -31,7 +31,7 @@ _NUMBERED = ("table", "figure", "equation")
 
 
 @dataclass(frozen=True)
-class Exhibits:
+class ExhibitsByName:
     """What the prose may place, by name."""
 
     tables: Mapping[str, Cells]
@@ -39,7 +39,9 @@ class Exhibits:
     figures: Mapping[str, tuple[Picture, str]]
 
 
-def compose(root: Element, exhibits: Exhibits, lang: Language, chapter: int | None) -> Document:
+def compose(
+    root: Element, exhibits: ExhibitsByName, lang: Language, chapter: int | None
+) -> Document:
     composer = _Composer(root, exhibits, lang, chapter)
     title = composer.inlines.read(next(root.all("h1"), None))
     blocks = tuple(composer.blocks(root))
@@ -48,7 +50,7 @@ def compose(root: Element, exhibits: Exhibits, lang: Language, chapter: int | No
 
 class _Composer:
     def __init__(
-        self, root: Element, exhibits: Exhibits, lang: Language, chapter: int | None
+        self, root: Element, exhibits: ExhibitsByName, lang: Language, chapter: int | None
     ) -> None:
         self._exhibits = exhibits
         self._chapter = chapter

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from permimp.data.cells import cell_text
-from permimp.data.values.readings import Reading
+from permimp.data.values.readings import ColumnReading
 
 _SUM = r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|[合总小共] *计|总和|汇总|求和|[合總]計"
 _OTHER = (
@@ -54,7 +54,7 @@ class RowLabel:
 PLAIN = RowLabel(Hint.NONE)
 
 
-def row_labels(readings: Sequence[Reading]) -> dict[int, RowLabel]:
+def row_labels(readings: Sequence[ColumnReading]) -> dict[int, RowLabel]:
     """The most telling label of each row that has one, by position."""
     found: dict[int, RowLabel] = {}
     text_columns = 0
@@ -70,7 +70,7 @@ def row_labels(readings: Sequence[Reading]) -> dict[int, RowLabel]:
     return found
 
 
-def _among_numbers(reading: Reading, column: int) -> dict[int, RowLabel]:
+def _among_numbers(reading: ColumnReading, column: int) -> dict[int, RowLabel]:
     labels = {}
     if column == 0 and 0 < (blank := np.isnan(reading.values)).sum() * 2 < len(blank):
         labels = dict.fromkeys(np.flatnonzero(blank).tolist(), RowLabel(Hint.ODD, column))
@@ -80,7 +80,7 @@ def _among_numbers(reading: Reading, column: int) -> dict[int, RowLabel]:
     return labels
 
 
-def _among_texts(reading: Reading, column: int, rank: int) -> dict[int, RowLabel]:
+def _among_texts(reading: ColumnReading, column: int, rank: int) -> dict[int, RowLabel]:
     """`rank` counts the columns of text from 1. Labels are in the first few."""
     is_first, is_early = rank == 1, rank <= _MOST_LABEL_COLUMNS
     cells = reading.values.tolist()

@@ -14,7 +14,7 @@ from permimp.data.table.summaries.evidence import CENTRAL, LUCK_OF_COMMON_VALUES
 from permimp.data.table.summaries.labels import PLAIN, Hint, RowLabel, row_labels
 from permimp.data.table.summaries.stale import stale_rows
 from permimp.data.values.numbers import read_numbers
-from permimp.data.values.readings import Reading
+from permimp.data.values.readings import ColumnReading
 
 # The luck below which rows are summaries: all runs under one label together, or one without.
 _CONVINCING = {Hint.NONE: 1e-8, Hint.SPACED: 1e-6, Hint.ODD: 1e-6, Hint.NAMED: 0.01}
@@ -48,7 +48,7 @@ class _Run:
 
 @np.errstate(all="ignore")
 def find_summaries(
-    readings: Sequence[Reading], sheet_rows: NDArray[np.int64]
+    readings: Sequence[ColumnReading], sheet_rows: NDArray[np.int64]
 ) -> tuple[list[int], list[int]]:
     """Positions of the summary rows, and of rows that look like summaries but do not agree."""
     numeric = [reading for reading in readings if reading.kind == "number"][-_MOST_COLUMNS:]
@@ -65,7 +65,7 @@ def find_summaries(
     return found, stale_rows(numbers, labels, found)
 
 
-def _with_means(reading: Reading) -> Floats:
+def _with_means(reading: ColumnReading) -> Floats:
     """The column's numbers, and the first number of each cell such as 45.2 ± 3.1."""
     if not len(reading.strays):
         return reading.values
