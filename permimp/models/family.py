@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from permimp.models.search import Floats, Search, Tick
+from permimp.models.search import Floats, SearchPlan, Tick
 from permimp.task import Task
 
 __all__ = ["FitSize", "Floats", "ModelFamily", "Tick"]
@@ -89,4 +89,4 @@ class ModelFamily:
     needs_every_class: bool
     # The module that it needs besides scikit-learn.
     library: str | None
-    search: Search
+    search: SearchPlan

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from permimp.models.family import ANY_SPREAD, DOUBLE_PRECISION, FitSize, Floats, ModelFamily
-from permimp.models.search import InnerFold, Search, Setting, no_units
+from permimp.models.search import InnerFold, SearchPlan, Setting, no_units
 from permimp.models.solvers import fit_in_background
 from permimp.task import Task
 
@@ -75,7 +75,7 @@ KNN = ModelFamily(
     fewest_rows=_neighbours,
     needs_every_class=False,
     library=None,
-    search=Search(
+    search=SearchPlan(
         grid=lambda task: {
             "n_neighbors": (51, 35, 25, 17, 11, 7, 5, 3),
             "weights": ("uniform", "distance"),

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from permimp.models.family import SINGLE_PRECISION, TREE_SPREAD, FitSize, Floats, ModelFamily, Tick
-from permimp.models.search import InnerFold, Search, Setting, counts, no_units
+from permimp.models.search import InnerFold, SearchPlan, Setting, counts, no_units
 from permimp.models.solvers import ROUNDS
 from permimp.task import Task
 
@@ -69,7 +69,7 @@ LIGHTGBM = ModelFamily(
     fewest_rows=lambda boosting: 2,
     needs_every_class=False,
     library="lightgbm",
-    search=Search(
+    search=SearchPlan(
         grid=lambda task: {
             "n_estimators": ROUNDS,
             "learning_rate": (0.03, 0.1),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from permimp.models.family import ANY_SPREAD, DOUBLE_PRECISION, FitSize, Floats, ModelFamily
-from permimp.models.search import InnerFold, Search, Setting, no_units, response
+from permimp.models.search import InnerFold, SearchPlan, Setting, no_units, response
 from permimp.models.solvers import fit_in_background, stopped_before_the_limit
 from permimp.task import Task
 
@@ -76,7 +76,7 @@ LINEAR = ModelFamily(
     fewest_rows=lambda estimator: 2,
     needs_every_class=False,
     library=None,
-    search=Search(
+    search=SearchPlan(
         grid=lambda task: (
             {"C": _STEPS[1:-1]} if task == "classification" else {"alpha": _STEPS[::-1]}
         ),

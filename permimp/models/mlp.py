@@ -8,7 +8,7 @@ import numpy as np
 
 from permimp.models.family import ANY_SPREAD, SINGLE_PRECISION, FitSize, Floats, ModelFamily
 from permimp.models.network_stack import train_together
-from permimp.models.search import InnerFold, Search, Setting, no_units
+from permimp.models.search import InnerFold, SearchPlan, Setting, no_units
 from permimp.models.solvers import fit_in_background, stopped_before_the_limit
 from permimp.task import Task
 
@@ -74,7 +74,7 @@ MLP = ModelFamily(
     fewest_rows=lambda network: 2,
     needs_every_class=False,
     library=None,
-    search=Search(
+    search=SearchPlan(
         grid=lambda task: {
             "hidden_layer_sizes": (10, 30, 100),
             "alpha": (10.0, 3.0, 1.0, 0.3, 0.1, 0.01),

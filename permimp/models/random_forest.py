@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.models.family import SINGLE_PRECISION, TREE_SPREAD, FitSize, Floats, ModelFamily, Tick
-from permimp.models.search import InnerFold, Search, Setting, counts, no_units
+from permimp.models.search import InnerFold, SearchPlan, Setting, counts, no_units
 from permimp.models.solvers import TICK_SECONDS
 from permimp.task import Task
 
@@ -87,7 +87,7 @@ RANDOM_FOREST = ModelFamily(
     fewest_rows=lambda forest: 2,
     needs_every_class=False,
     library=None,
-    search=Search(
+    search=SearchPlan(
         grid=lambda task: {
             "max_features": ("sqrt", 0.5, 1.0),
             "min_samples_split": (80, 40, 20, 10, 5, 2),

@@ -41,7 +41,7 @@ def no_units(task: Task, X: Floats, y: NDArray[Any]) -> Mapping[str, float]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Search:
+class SearchPlan:
     # Each hyperparameter's values. The simplest model's come first, and win a tie.
     grid: Callable[[Task], Mapping[str, tuple[Any, ...]]]
     # What some of those values are multiples of, from the encoded training part.

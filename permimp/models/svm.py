@@ -14,7 +14,7 @@ from permimp.models.family import (
     Floats,
     ModelFamily,
 )
-from permimp.models.search import InnerFold, Search, Setting, by_class, response
+from permimp.models.search import InnerFold, SearchPlan, Setting, by_class, response
 from permimp.models.solvers import fit_in_background
 from permimp.task import Task
 
@@ -84,7 +84,7 @@ SVM = ModelFamily(
     fewest_rows=lambda machine: 2,
     needs_every_class=False,
     library=None,
-    search=Search(
+    search=SearchPlan(
         grid=lambda task: {
             "C": (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0),
             "gamma": (0.03, 0.1, 0.3, 1.0, 3.0),
