@@ -12,6 +12,7 @@ from jinja2 import (
     FileSystemLoader,
     StrictUndefined,
     TemplateSyntaxError,
+    pass_context,
 )
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
@@ -42,6 +43,13 @@ class _TagOrigins(Extension):
 
 def _stamp(text: str, origin: str) -> str:
     return _OPENING_TAG.sub(lambda tag: tag[0] + origin, text)
+
+
+def _each_time(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Jinja2 would apply a filter to a constant while compiling, and the cache would then keep one
+    run's words for the next. It never does so with a filter that takes the context.
+    """
+    return pass_context(lambda context, *values, **named: function(*values, **named))
 
 
 class _Loader(FileSystemLoader):
@@ -85,7 +93,7 @@ class Templates:
             # Compiling takes ten times as long as rendering. A changed template is compiled anew.
             bytecode_cache=FileSystemBytecodeCache(pattern=f"permimp-{VERSION}-%s.cache"),
         )
-        self._environment.filters.update(filters)
+        self._environment.filters.update({name: _each_time(it) for name, it in filters.items()})
         self._environment.globals["zip"] = zip
 
     def render(self, name: str, /, **context: Any) -> str:

@@ -194,7 +194,7 @@ def saved(tmp_path_factory):
     ("lang", "phrases"),
     [
         ("en", ["rose with *dose*", "fell with increasing *age*", "highest for “Adviser C”"]),
-        ("zh", ["随“dose”的增大而上升", "随“age”的增大而下降", "以“Adviser C”最高"]),
+        ("zh", ["随 dose 的增大而上升", "随 age 的增大而下降", "以“Adviser C”最高"]),
     ],
 )
 def test_the_report_states_the_directions(saved, lang, phrases):
