@@ -6,16 +6,29 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import brier_score_loss
 from sklearn.model_selection import train_test_split
 
 from permimp.data.sources.workbooks import sheet_names
 from permimp.output import names
+from permimp.output.workbook.layout import BASE_SHEETS
 from permimp.output.workbook.parameters import FORMAT_VERSION
 from permimp.output.workbook.reading import read_results
 from permimp.workflow.saved import export, report_saved
 from permimp.workflow.settings import options_for
 from tests.reference import assert_close, fit_and_shuffle
 from tests.samples import ROOT
+
+NOT_OF_METHODS = (
+    *BASE_SHEETS,
+    "Summary",
+    "Stability",
+    "Groups",
+    "Checks",
+    "Columns",
+    "Folds",
+    "Models",
+)
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
@@ -53,3 +66,18 @@ def test_the_script_reproduces(released):
     if "format_version" not in (released / names.REPRO_SCRIPT).read_text(encoding="utf-8"):
         # Its `compare: True` means the five families of its own day.
         assert len(read_results(released / names.REPRO_WORKBOOK).models) == 5
+
+
+@pytest.mark.parametrize("name", [names.WORKBOOK, "classes_results.xlsx"])
+def test_the_methods_sheets_are_all_read(name):
+    workbook = ROOT / "tests/formats/v2" / name
+    assert set(read_results(workbook).further) == set(sheet_names(workbook)) - set(NOT_OF_METHODS)
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_tuned_classification_with_its_own_test_set_gives_a_report(tmp_path, lang):
+    workbook = shutil.copy(ROOT / "tests/formats/v2/classes_results.xlsx", tmp_path / "saved.xlsx")
+    results = report_saved(workbook, {"lang": lang, "format": "md"}).results
+    tested = pd.read_excel(workbook, "Predictions", engine="openpyxl")
+    expected = brier_score_loss(tested.y_true == "yes", tested["probability yes"])
+    assert_close(results.run.baseline_score, expected)

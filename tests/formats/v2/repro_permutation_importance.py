@@ -23,6 +23,7 @@ OPTIONS = {
     'features': ('x1', 'x2', 'x3', 'x4', 'twin'),
     'task': 'regression',
     'model': 'linear',
+    'tune': False,
     'scoring': 'r2',
     'test_size': 0.2,
     'repeats': 5,
@@ -33,10 +34,13 @@ OPTIONS = {
     'subject_prefix': False,
     'independent': False,
     'group': {'pair': ('x2', 'x3')},
-    'compare': True,
+    'compare': ('linear', 'knn', 'svm'),
+    'also': ('conditional', 'drop_column'),
     'allow_slow': False,
+    'effects': 6,
     'lang': 'zh',
     'label': {'x1': '剂量'},
+    'figure_width': 'page',
     'omit_data': False,
 }
 
@@ -68,4 +72,4 @@ if __name__ == '__main__':
     files = here / INPUT_FILE, here / OUTPUT_FILE
     sys.exit(reproduce(*files, OPTIONS, COLUMNS, SOURCE, EXPECTED, **MADE_WITH))
 
-# permimp-checksum caab7e4da4fbd3a3
+# permimp-checksum 56ecac8ea8327879
