@@ -1,5 +1,6 @@
 """All questions come in one message, and following it once is enough."""
 
+import os
 import runpy
 import shlex
 import sys
@@ -31,7 +32,10 @@ def test_the_command_at_the_end_runs(tmp_path):
     frame["y"] = pd.qcut(frame.y, [0, 0.08, 0.3, 0.7, 1], labels=False)
     frame.to_csv(tmp_path / "my data.csv", index=False)
     quick = ["--model", "linear", "--format", "none", "--lang", "en"]
-    first = python("-m", "permimp", "run", "my data.csv", "--target", "y", *quick, cwd=tmp_path)
+    # On Windows a pipe would otherwise carry the system's code page.
+    in_utf8 = os.environ | {"PYTHONIOENCODING": "utf-8"}
+    command = ["-m", "permimp", "run", "my data.csv", "--target", "y", *quick]
+    first = python(*command, cwd=tmp_path, env=in_utf8)
     lines = first.stderr.splitlines()
     assert (first.returncode, len(list(tmp_path.iterdir()))) == (2, 1)
     assert all(flag in lines[0] for flag in ("--task", "--missing drop", "--subject")), lines
