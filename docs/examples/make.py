@@ -1,4 +1,4 @@
-"""Makes the example reports beside this file, and a picture of a Word page of each."""
+"""Makes the example reports beside this file, and a picture of three Word pages of each."""
 
 import os
 import shutil
@@ -34,7 +34,8 @@ FONTS = """<fontconfig><include>/etc/fonts/fonts.conf</include>
 <alias binding="same"><family>黑体</family>
   <accept><family>Noto Sans CJK SC</family></accept></alias>
 </fontconfig>"""
-PAGE = "5"
+PAGES = ("-f", "4", "-l", "6")
+GAP = 24
 
 
 def make(lang: Language, scratch: Path) -> None:
@@ -57,9 +58,18 @@ def make(lang: Language, scratch: Path) -> None:
     (scratch / "fonts.conf").write_text(FONTS, encoding="utf-8")
     fonts = {"FONTCONFIG_FILE": str(scratch / "fonts.conf")}
     subprocess.run(convert, check=True, env=os.environ | fonts)
-    page = ["-f", PAGE, "-singlefile", scratch / f"{word.stem}.pdf", scratch / "page"]
-    subprocess.run(["pdftoppm", "-png", "-r", "200", *page], check=True)
-    shrink(scratch / "page.png", HERE.parent / "images" / f"report-page-{lang}.png", 1000)
+    pdf = scratch / f"{word.stem}.pdf"
+    subprocess.run(["pdftoppm", "-png", "-r", "150", *PAGES, pdf, scratch / lang], check=True)
+    side_by_side(sorted(scratch.glob(f"{lang}-*.png"))).save(scratch / "pages.png")
+    shrink(scratch / "pages.png", HERE.parent / "images" / f"report-pages-{lang}.png", 2100)
+
+
+def side_by_side(pages: list[Path]) -> Image.Image:
+    width, height = Image.open(pages[0]).size
+    strip = Image.new("RGB", (len(pages) * (width + GAP) + GAP, height + 2 * GAP), "lightgrey")
+    for number, page in enumerate(pages):
+        strip.paste(Image.open(page), (GAP + number * (width + GAP), GAP))
+    return strip
 
 
 def shrink(source: Path, destination: Path, width: int) -> None:
