@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import logging
 import signal
 import sys
 from itertools import pairwise
@@ -19,6 +20,8 @@ def main(*leading: str) -> None:
     atexit.register(gc.freeze)
     # A polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A library's warning goes to a logger that prints nothing.
+    logging.captureWarnings(True)
     # The help is worded before the flags are parsed.
     asked = dict(pairwise("=".join(arguments).split("="))).get("--lang")
     commands = build_commands(readable_language(asked, sys.stdout))

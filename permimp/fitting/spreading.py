@@ -25,8 +25,9 @@ def spread(
     from permimp.engine.workers import one_thread
 
     tracker, threads = _Tracker(len(items), tick), -(-jobs // len(items))
-    with one_thread(), warnings.catch_warnings():
-        # They are for programmers. A fit that fails to converge, or overflows, is reported by us.
+    # Warnings are for programmers: a fit that fails to converge, or overflows, is reported by us.
+    # They are also recorded, since a forest on another thread empties the filters now and then.
+    with one_thread(), warnings.catch_warnings(record=True):
         warnings.simplefilter("ignore", UserWarning)
         warnings.simplefilter("ignore", RuntimeWarning)
         parallel = Parallel(n_jobs=min(jobs, len(items)), prefer="threads")

@@ -1,7 +1,9 @@
 import re
+import warnings
 
 import numpy as np
 
+from permimp.fitting.spreading import spread
 from permimp.workflow.digest import findings, report_digest
 from tests.samples import analyze, make_frame
 
@@ -32,3 +34,12 @@ def test_a_report_does_not_print_the_analysis_again(tmp_path):
     verdict, written = report_digest(outcome, "en").split("\n\n")
     assert "\n" not in verdict
     assert written.startswith("Written to")
+
+
+def test_no_warning_of_a_fit_is_shown_even_while_the_filters_are_empty(recwarn):
+    def fit(item, threads, tick):
+        warnings.resetwarnings()
+        warnings.warn("for programmers", stacklevel=1)
+
+    spread(fit, [1, 2], 2, float)
+    assert not recwarn.list
