@@ -58,9 +58,11 @@ class Schedule:
 
     def _single(self, single_responses: bool) -> SinglePrecision | None:
         """The scorer that takes over where scikit-learn would compute in float32."""
-        if single_responses and isinstance(self.scorer, SumScorer) and self.y.dtype != np.float64:
-            return self.scorer.single
-        return None
+        single = self.scorer.single
+        if not (single_responses and single):
+            return None
+        has_no_double = isinstance(self.scorer, SumScorer) and self.y.dtype != np.float64
+        return single if has_no_double or single.is_used(self.workload) else None
 
     def _run_tiles(self, strategy: Strategy) -> None:
         most, parts = strategy.tile_blocks, slices(len(self.y), strategy.tile_rows)
@@ -168,11 +170,11 @@ class Schedule:
 
     def _score_lines(self, responses: Array) -> Floats:
         """From the model's own responses, shape (lines, rows) or (lines, rows, classes)."""
-        if isinstance(self.scorer, RankScorer):
-            return self.ranker.exact(responses.transpose(2, 0, 1))
         if scorer := self._single(responses.dtype == np.float32):
             lines = np.atleast_3d(responses).transpose(2, 0, 1)
             return scorer.scores(self.workload, lines)
+        if isinstance(self.scorer, RankScorer):
+            return self.ranker.exact(responses.transpose(2, 0, 1))
         if self.workload.response is not Response.LABEL:
             if responses.dtype != np.float64 and self.y.dtype != np.float64:
                 raise UnusualResponse("scikit-learn may score these in another precision.")

@@ -45,6 +45,7 @@ class RankScorer:
     score: Callable[[ranks.RankedLabels], Floats]
     """Scores one class against the rest."""
     matters: ranks.Matters
+    single: single_precision.SinglePrecision | None = None
 
 
 FastScorer = SumScorer | RankScorer
@@ -219,6 +220,11 @@ FAST_SCORERS: dict[str, FastScorer] = {
     ),
     "roc_auc_ovr": RankScorer(Response.PROBABILITY, ranks.roc_areas, np.not_equal),
     "roc_auc": RankScorer(Response.DECISION, ranks.roc_areas, np.not_equal),
-    "average_precision": RankScorer(Response.DECISION, ranks.average_precisions, np.logical_or),
+    "average_precision": RankScorer(
+        Response.DECISION,
+        ranks.average_precisions,
+        np.logical_or,
+        single_precision.AVERAGE_PRECISION,
+    ),
 }
 """By scikit-learn's names."""

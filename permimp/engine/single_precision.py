@@ -4,7 +4,7 @@ Such a score is good to 1e-7, so it only equals scikit-learn's if every step rou
 function takes the truth and whole lines of shape (outputs, lines, rows) in C order.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -26,30 +26,54 @@ class SinglePrecision:
     ways: tuple[LineScores, ...]
     """As different releases of scikit-learn compute it."""
 
+    def is_used(self, workload: Workload) -> bool:
+        """From 1.10 on, scikit-learn takes the model's precision even for a float64 truth."""
+        return _is_single(self.metric, workload.n_classes, workload.truth_type)
+
     def scores(self, workload: Workload, lines: Array) -> Floats:
         """The signed scores."""
         way = _installed_way(self, workload.n_classes, workload.truth_type)
-        found = way(workload.y, np.ascontiguousarray(lines)).astype(np.float64)
-        return found if self.metric == "r2_score" else -found
+        # Of two classes the lines are about the event, which the ways take for class 1.
+        y = workload.positives[0].view(np.uint8) if workload.n_classes == 2 else workload.y
+        found = way(y, np.ascontiguousarray(lines)).astype(np.float64)
+        return found if self.metric in ("r2_score", "average_precision_score") else -found
+
+
+@cache
+def _is_single(metric: str, n_classes: int, truth_type: type) -> bool:
+    return any(
+        _by_scikit_learn(metric, y, truth_type, responses)
+        != _by_scikit_learn(metric, y, truth_type, responses.astype(np.float64))
+        for y, responses in _probes(n_classes, PROBES[1:])
+    )
 
 
 @cache
 def _installed_way(scorer: SinglePrecision, n_classes: int, truth_type: type) -> LineScores:
     """The way that equals the installed scikit-learn, to the bit, on some made-up lines."""
-    from sklearn import metrics
-
-    generator, ways = np.random.default_rng(0), list(scorer.ways)
-    for n_lines, copies in PROBES:
-        y = np.tile(np.arange(max(2, n_classes)), copies)
-        shares = generator.dirichlet(np.ones(max(2, n_classes)), (n_lines, len(y)))
-        responses = (shares if n_classes > 2 else shares[..., 0]).astype(np.float32)
-        given: Array = y.astype(truth_type if np.dtype(truth_type).kind in "biuf" else int)
-        wanted = [getattr(metrics, scorer.metric)(given, response) for response in responses]
+    ways = list(scorer.ways)
+    for y, responses in _probes(n_classes, PROBES):
+        wanted = _by_scikit_learn(scorer.metric, y, truth_type, responses)
         lines = np.atleast_3d(responses).transpose(2, 0, 1).copy()
         ways = [way for way in ways if way(y, lines).tolist() == wanted]
     if not ways:
         raise UnusualResponse("scikit-learn rounds this score otherwise.")
     return ways[0]
+
+
+def _probes(n_classes: int, sizes: Sequence[tuple[int, int]]) -> Iterator[tuple[Array, Array]]:
+    generator = np.random.default_rng(0)
+    for n_lines, copies in sizes:
+        y = np.tile(np.arange(max(2, n_classes)), copies)
+        shares = generator.dirichlet(np.ones(max(2, n_classes)), (n_lines, len(y)))
+        yield y, (shares if n_classes > 2 else shares[..., 0]).astype(np.float32)
+
+
+def _by_scikit_learn(metric: str, y: Array, truth_type: type, responses: Array) -> list[float]:
+    from sklearn import metrics
+
+    given: Array = y.astype(truth_type if np.dtype(truth_type).kind in "biuf" else int)
+    return [getattr(metrics, metric)(given, response) for response in responses]
 
 
 def _errors(y: Array, lines: Array) -> Array:
@@ -85,6 +109,21 @@ def _log_loss(log: Callable[[Array], Array], y: Array, lines: Array) -> Array:
     return np.asarray(-log(np.clip(own, least, 1 - least)).mean(axis=1))
 
 
+def _average_precision(y: Array, lines: Array) -> Array:
+    def of_one(is_event: Array, line: Array) -> float:
+        order = np.argsort(-line)
+        ends = np.append(np.flatnonzero(np.diff(line[order])), len(line) - 1)
+        hits = np.cumsum(is_event[order])[ends].astype(np.float32)
+        precision, recall = hits / (ends + 1).astype(np.float32), hits / hits[-1]
+        return float(-np.sum(np.diff(np.append(recall[::-1], 0.0)) * precision[::-1]))
+
+    events = range(len(lines)) if len(lines) > 1 else [1]
+    scores = [
+        [of_one(y == it, line) for line in own] for it, own in zip(events, lines, strict=True)
+    ]
+    return np.asarray(np.array(scores).T.copy().mean(axis=1))
+
+
 R2 = SinglePrecision("r2_score", (_r2,))
 SQUARED_ERROR = SinglePrecision("mean_squared_error", (_squared_error,))
 ROOT_SQUARED_ERROR = SinglePrecision(
@@ -97,3 +136,4 @@ BRIER = SinglePrecision("brier_score_loss", (_brier,))
 # scikit-learn 1.8 calls xlogy, in a precision that depends on the type of the labels.
 _LOGS = (np.log, partial(xlogy, np.float32(1)), partial(xlogy, np.float64(1)))
 LOG_LOSS = SinglePrecision("log_loss", tuple(partial(_log_loss, log) for log in _LOGS))
+AVERAGE_PRECISION = SinglePrecision("average_precision_score", (_average_precision,))

@@ -14,6 +14,8 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _SAMPLE_BYTES = 100_000
 # Bytes beyond ASCII, with the letter on either side.
 _RUN = re.compile(rb"([A-Za-z]?)([\x80-\xff]+)(?=([a-z]?))")
+# GB 18030's rarer characters, such as the no-break space, would look like two accents.
+_FOUR_BYTES = re.compile(rb"(?:[\x81-\xfe][0-9]){2}")
 
 
 def detect_encoding(data: bytes) -> str | None:
@@ -43,7 +45,7 @@ def _looks_chinese(data: bytes) -> bool:
     """
     beyond = np.frombuffer(data, np.uint8) > 0x7F
     start = max(int(beyond.argmax()) - 1, 0)
-    runs = _RUN.findall(data, start, start + _SAMPLE_BYTES)
+    runs = _RUN.findall(_FOUR_BYTES.sub(b"", data[start : start + _SAMPLE_BYTES]))
     paired = sum(len(run) % 2 == 0 and not (before and after) for before, run, after in runs)
     return paired * 2 > len(runs)
 
