@@ -129,7 +129,16 @@ def test_other_formats(tmp_path, require):
         *([None if at % 2 else "ab"[at // 4], *r[1:]] for at, r in enumerate(ROWS)),
     ]
     spans = ("A3:A4", "A5:A6", "A7:A8", "A9:A10")
-    path = write_book(tmp_path, rows, lambda book: [book["Data"].merge_cells(s) for s in spans])
+
+    def edit(book):
+        for span in spans:
+            book["Data"].merge_cells(span)
+        filtered = book.create_sheet("permimp filtered")
+        for row in ROWS:
+            filtered.append(row)
+        filtered.row_dimensions[3].hidden = filtered.column_dimensions["B"].hidden = True
+
+    path = write_book(tmp_path, rows, edit)
     for extension in ("xls", "ods", "xlsm"):
         profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
         command = [
@@ -146,6 +155,8 @@ def test_other_formats(tmp_path, require):
         assert values(read(path.with_suffix(f".{extension}"))) == CLEAN | {
             "group": list("aaaabbbb")
         }
+        grid = read_sheet(path.with_suffix(f".{extension}"), "permimp filtered")
+        assert (list(grid.hidden_rows), list(grid.hidden_columns), grid.notes) == ([3], [2], ())
 
 
 @pytest.mark.parametrize("stored", [None, b"<v>0</v>"])

@@ -82,7 +82,9 @@ TEMPLATE = r"""
 
 @pytest.fixture
 def with_method(classification, tmp_path, monkeypatch):
-    def report(template, records=(Width("x2", 0.5), Width("<x1>", None))):
+    widths = (Width("x2", 0.5), Width("<x1>", None))
+
+    def report(template, records=widths):
         monkeypatch.setitem(METHODS, "spread", MadeUp())
         (tmp_path / "en" / "methods").mkdir(parents=True)
         (tmp_path / "en" / "methods" / "spread.j2").write_text(template, encoding="utf-8")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
@@ -16,8 +17,9 @@ import python_calamine as calamine
 
 from permimp.data.cells import MOST_CELLS, check_size, fault
 from permimp.data.records import UNCOMPUTED, CellError, Grid
+from permimp.data.sources.binary_parts import xls_parts
 from permimp.data.sources.sheet_parts import SheetParts, far_cells, ods_parts, xlsx_parts
-from permimp.messages import InputError, refuse
+from permimp.messages import InputError, Message, refuse
 
 Format = Literal["xlsx", "ods", "binary", "text"]
 
@@ -58,11 +60,13 @@ def read_sheet(path: Path, sheet: str) -> Grid:
                 raise InputError(fault("data.far_cells", sheet, strays))
             found = book.get_sheet_by_name(sheet, load_merged_cells=not search)
         check_size(found.height, found.width)
-        if searching:
-            parts = searching.result()
-        else:
-            spans = found.merged_cell_ranges
-            parts = SheetParts([(r + 1, c + 1, s + 1, d + 1) for (r, c), (s, d) in spans])
+        told = searching.result() if searching else xls_parts(path, sheet)
+        parts = told or SheetParts()
+        if not searching:
+            spans = found.merged_cell_ranges or ()
+            parts = replace(
+                parts, merged=[(r + 1, c + 1, s + 1, d + 1) for (r, c), (s, d) in spans]
+            )
     rows: list[list[Any]] = found.to_python(preserve_errors=True, empty_as_none=True)
     top, left = (index + 1 for index in found.start or (0, 0))
     if calamine.CellError in set(map(type, chain.from_iterable(rows))):
@@ -79,6 +83,7 @@ def read_sheet(path: Path, sheet: str) -> Grid:
         top,
         left,
         parts.merged,
+        notes=() if told else (Message("data.note.hidden_unknown"),),
         tables=parts.tables,
         hidden_rows=parts.hidden_rows,
         hidden_columns=parts.hidden_columns,
