@@ -107,7 +107,8 @@ def test_a_single_precision_score_that_rounds_otherwise_is_not_imitated():
         single_precision._log_loss, lambda p: np.log(p * 3) - np.log(np.float32(3))
     )
     scorer = single_precision.SinglePrecision("log_loss", (rarely_off,))
-    workload = SimpleNamespace(y=np.array([0, 1]), n_classes=2, truth_type=np.int64)
+    y = np.array([0, 1])
+    workload = SimpleNamespace(y=y, positives=y[None] == 1, n_classes=2, truth_type=np.int64)
     lines = np.full((1, 1, 2), 0.5, np.float32)
     with pytest.raises(UnusualResponse):
         scorer.scores(workload, lines)

@@ -36,7 +36,7 @@ class AxisSpan:
     def share(self, values: Any) -> NDArray[np.float64]:
         """How far along the axis the values lie.
 
-        >>> Span(10, 20).share([10, 15, None]).tolist()
+        >>> AxisSpan(10, 20).share([10, 15, None]).tolist()
         [0.0, 0.5, nan]
         """
         return (floats(values) - self.start) / (self.end - self.start)
@@ -63,7 +63,7 @@ def heatmap_of(panel: Panel) -> Heatmap | None:
 
 def round_ticks(span: AxisSpan, most_steps: int) -> list[float]:
     """
-    >>> round_ticks(Span(-0.3, 10.4), 3)
+    >>> round_ticks(AxisSpan(-0.3, 10.4), 3)
     [0.0, 5.0, 10.0]
     """
     low, high = sorted((span.start, span.end))
