@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
@@ -136,7 +137,9 @@ def test_categories_in_chinese_and_behind_a_step(use_kernels, library):
     assert_drop_in_exact(*fitted(model, X, y), "r2")
     step = make_column_transformer((StandardScaler(), [0]), ("passthrough", [2]))
     pipeline = make_pipeline(step.set_output(transform="pandas"), model)
-    assert_drop_in_exact(*fitted(pipeline, X, y), "r2")
+    # This goes to scikit-learn, whose processes fail under a temporary folder named in Chinese.
+    with parallel_config(backend="threading"):
+        assert_drop_in_exact(*fitted(pipeline, X, y), "r2")
 
 
 @pytest.mark.parametrize("unseen", [-2, 77, 1.5])
