@@ -55,7 +55,9 @@ def test_the_demo_its_report_and_the_add_in_work_once_installed(tmp_path, way, r
         (checkout / "permimp").rename(checkout / "out of reach")
 
     cwd = checkout if way == "in_checkout" else elsewhere
-    assert tmp_path.name in call(python, "-c", "import permimp; print(permimp.__file__)", cwd=cwd)
+    assert tmp_path.name in call(
+        python, "-c", "import permimp; print(ascii(permimp.__file__))", cwd=cwd
+    )
     call(command, "demo", "--model=linear", "--cv-repeats=0", "--out=demo", cwd=cwd)
     call(python, "-m", "permimp.report", f"demo/{names.WORKBOOK}", "--out=again", cwd=cwd)
     first, again = (cwd / name / f"{names.REPORT}.html" for name in ("demo", "again"))
