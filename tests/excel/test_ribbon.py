@@ -2,6 +2,7 @@
 
 import datetime as dt
 import os
+import threading
 import time
 from pathlib import Path
 
@@ -258,11 +259,12 @@ def test_a_further_run_breaks_no_formula_that_points_at_results(user, book):
 
 
 def test_a_cancelled_run_writes_nothing(user, book, tmp_path, monkeypatch):
-    analyze = run.analyze_dataset
+    analyze, first_time = run.analyze_dataset, threading.Lock()
 
     def cancelled_midway(dataset, options, progress):
         def watched(stage, done):
-            if stage == "folds":
+            # Once only: a thread that is slow to stop would otherwise cancel the next run too.
+            if stage == "folds" and first_time.acquire(blocking=False):
                 ribbon.respond(Click("cancel", "en"))
                 time.sleep(0.1)
             progress(stage, done)
