@@ -85,7 +85,8 @@ def _joined(blocks: list[tuple[int, Any]], width: int) -> Any:
     cells = np.zeros((height, width), dtype="T", order="F")
     while blocks:
         first, block = blocks.pop()
-        cells[first : first + len(block), : block.shape[1]] = block
+        # Casting is twice as quick between arrays of one layout.
+        cells[first : first + len(block), : block.shape[1]] = np.asfortranarray(block)
     return cells
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import PLAIN_FORMS, cell_text
-from permimp.data.values.texts import joined
+from permimp.data.values.texts import is_padded
 from permimp.results import Label
 
 MOST_CLASSES = 10
@@ -19,7 +19,6 @@ _WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.0+)?", re.ASCII)
 _DECIMAL = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
 # Such as S017: each has one spelling only, and is no number.
 _PLAIN_WORDS = re.compile(r"(?: *+[A-Za-z][!-~]*+)*+ *")
-_PADDED = re.compile(r"\n *0\d")
 
 
 def number_label(value: float) -> int | float:
@@ -32,15 +31,10 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
     return sorted(listed, key=str if any(isinstance(label, str) for label in listed) else None)
 
 
-def is_padded(whole: str) -> bool:
-    """Whether one of the `joined` texts has a leading zero, as 007 has."""
-    return bool(_PADDED.search(whole))
-
-
 def spelling_matters(texts: Sequence[str]) -> bool:
     """Whether these numbers are codes that their values would not tell apart: 01, or 1.10."""
     spellings = {text for text in texts if _DECIMAL.fullmatch(text) and not _WHOLE.fullmatch(text)}
-    return is_padded(joined(texts)) or len(set(map(float, spellings))) < len(spellings)
+    return is_padded(texts) or len(set(map(float, spellings))) < len(spellings)
 
 
 def read_labels(texts: Sequence[str], counts: NDArray[np.intp]) -> list[Label | None]:

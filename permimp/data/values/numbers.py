@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import PLAIN_FORMS
-from permimp.data.values.labels import is_padded
-from permimp.data.values.texts import Texts, floats, joined
+from permimp.data.values.texts import Texts, floats, is_padded, joined, packed
 
 _CURRENCY = r"(?:US\$|HK\$|[$€£¥])"
 # -1,234.5   (¥1 200)   $-3   4.5-   12 %   1.5E-2; always with a decimal point.
@@ -64,19 +63,20 @@ class Numbers:
 
 def read_numbers(texts: Texts, usual_mark: str = "") -> Numbers:
     """`usual_mark` settles a column like 1,234 that fits both marks."""
-    whole = joined(texts)
+    cells = packed(texts)
+    whole = joined(cells)
     if not whole.isascii():
         whole = whole.replace("，", ",").replace("．", ".")
     proven = _proven_mark(whole)
     mark = proven or usual_mark or "."
     if mark == ",":
-        texts = [_swap_marks(text) for text in texts]
-    values = floats(texts)
+        cells = texts = [_swap_marks(text) for text in texts]
+    values = floats(cells)
     if "_" in whole:
         values[["_" in text for text in texts]] = np.nan
     formatted = _read_formatted(texts, values)
     certain = bool(proven) or ("," not in whole and "." not in whole)
-    return Numbers(values, formatted, mark, certain, bool(proven), is_padded(whole))
+    return Numbers(values, formatted, mark, certain, bool(proven), is_padded(cells))
 
 
 def likelier_mark(with_point: NDArray[np.float64], with_comma: NDArray[np.float64]) -> str:

@@ -1,8 +1,9 @@
 """Work on all of a long column's cells at once, without a Python step for each."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,13 @@ from numpy.typing import NDArray
 # A list, or a text file's column: an array of numpy's strings.
 Texts = Sequence[str] | NDArray[Any]
 
-_CHUNK = 4096
+_CHUNK = 16_384
+_WIDEST = 32
+_EXACT_DIGITS = 15
+# With a sign, a point, and the room that `packed` leaves.
+_WIDEST_DECIMAL = _EXACT_DIGITS + 5
+_PADDED = re.compile(r"\n *0\d")
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(_WIDEST_DECIMAL)])
 
 
 def merge_equal(
@@ -39,26 +46,85 @@ def merge_equal(
     return cells[is_first], (np.cumsum(is_first) - 1)[first]
 
 
+def packed(texts: Texts) -> Texts:
+    """A long column of short ASCII texts as bytes, which `floats` and `joined` read quickest.
+
+    Each has room left at its end. Any other texts are returned as they are.
+    """
+    if not isinstance(texts, np.ndarray) or not len(texts):
+        return texts
+    width = max(map(len, texts[:256].tolist())) + 3
+    if width > _WIDEST:
+        return texts
+    cells = texts.astype(f"V{width}").view(f"S{width}")
+    characters = _characters(cells)
+    is_cut = characters[:, -1].any()
+    return texts if is_cut or characters.max() > 127 else cells
+
+
 def floats(cells: Sequence[Any] | NDArray[Any]) -> NDArray[np.float64]:
-    """Python's reading of each cell, or NaN."""
+    """Python's reading of each cell, or NaN.
+
+    >>> floats(packed(np.array(["-0.25", "1e3", "1.2.3"], "T"))).tolist()
+    [-0.25, 1000.0, nan]
+    """
     values = np.empty(len(cells))
     for start in range(0, len(cells), _CHUNK):
-        values[start : start + _CHUNK] = _floats(cells[start : start + _CHUNK])
+        some, part = cells[start : start + _CHUNK], values[start : start + _CHUNK]
+        if _is_packed(some) and some.itemsize <= _WIDEST_DECIMAL:
+            part[:], is_read = _short_decimals(_characters(some))
+            part[~is_read] = _floats(some[~is_read])
+        else:
+            part[:] = _floats(some)
     return values
 
 
 def joined(texts: Texts) -> str:
     """One string to search, in which each text follows a line break. Zeros may pad a text."""
-    if isinstance(texts, np.ndarray):
-        width = max(map(len, texts[:256].tolist()), default=0) + 3
-        with suppress(UnicodeEncodeError):
-            lines = texts.astype(f"S{min(width, 32)}").view(np.uint8).reshape(len(texts), -1)
-            # Otherwise some text is too long, and was cut.
-            if not lines[:, -1].any():
-                lines[:, -1] = ord("\n")
-                return "\n" + str(lines.data, "ascii")
-        texts = texts.tolist()
-    return "\n" + "\n".join(texts)
+    if _is_packed(texts):
+        lines = _characters(texts).copy()
+        lines[:, -1] = ord("\n")
+        return "\n" + str(lines.data, "ascii")
+    return "\n" + "\n".join(texts.tolist() if isinstance(texts, np.ndarray) else texts)
+
+
+def is_padded(texts: Texts) -> bool:
+    """Whether a text has a leading zero, as 007 has."""
+    if _is_packed(texts):
+        first, second = _characters(texts)[:, :2].T
+        texts = texts[(first <= ord(" ")) | ((first == ord("0")) & (second != ord(".")))]
+    return bool(_PADDED.search(joined(texts)))
+
+
+def _is_packed(cells: Any) -> TypeGuard[NDArray[np.bytes_]]:
+    return isinstance(cells, np.ndarray) and cells.dtype.kind == "S"
+
+
+def _characters(cells: NDArray[np.bytes_]) -> NDArray[np.uint8]:
+    """The codes, in the shape (cells, width)."""
+    return cells.view(np.uint8).reshape(-1, cells.itemsize)
+
+
+def _short_decimals(characters: NDArray[np.uint8]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """The values of texts such as -12.5, and which texts are such.
+
+    Up to 15 digits, both 125 and 10 are exact floats, so their quotient is what `float` gives.
+    """
+    codes = np.ascontiguousarray(characters.T)
+    digits = codes - np.uint8(ord("0"))
+    is_digit, is_point, is_negative = digits < 10, codes == ord("."), codes[0] == ord("-")
+    n_digits, n_points = is_digit.sum(0, np.uint8), is_point.sum(0, np.uint8)
+    positions = np.arange(1, len(codes) + 1, dtype=np.uint8)[:, None]
+    lengths = ((codes > 0) * positions).max(0)
+    is_read = (n_digits + n_points + is_negative == lengths) & (n_points <= 1)
+    is_read &= (n_digits >= 1) & (n_digits <= _EXACT_DIGITS)
+    whole = np.zeros(len(characters))
+    for digit, counts in zip(digits[: lengths.max()], is_digit, strict=False):
+        # Times 10 at a digit, and times 1 at anything else.
+        whole *= counts * np.uint8(9) + np.uint8(1)
+        whole += digit * counts
+    places = (lengths - (is_point * positions).max(0)) * (n_points == 1)
+    return np.copysign(whole / _POWERS_OF_TEN.take(places), 0.5 - is_negative), is_read
 
 
 def _floats(cells: Any) -> Any:
