@@ -1,5 +1,7 @@
 """Ranks that do not depend on the last bit of a sum."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +16,15 @@ def competition_ranks(means: NDArray[np.float64], scale: float) -> NDArray[np.in
     """
     slack = ROUNDING * np.maximum(abs(scale), np.abs(means))
     return 1 + len(means) - np.searchsorted(np.sort(means), means + slack, side="right")
+
+
+def ranks_by_name(means: Mapping[str, float], scale: float) -> dict[str, int]:
+    """
+    >>> ranks_by_name({"a": 0.1, "b": 0.3, "c": 0.3}, 1)
+    {'a': 3, 'b': 1, 'c': 1}
+    """
+    values = np.array(list(means.values()), dtype=np.float64)
+    return dict(zip(means, competition_ranks(values, scale).tolist(), strict=True))
 
 
 def best_first(means: NDArray[np.float64], scale: float) -> list[int]:

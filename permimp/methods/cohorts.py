@@ -7,7 +7,7 @@ from enum import auto
 import numpy as np
 
 from permimp.data.dataset.association import rank_correlation
-from permimp.inference.ranking import competition_ranks
+from permimp.inference.ranking import ranks_by_name
 from permimp.methods.method import Method, Study
 from permimp.results import Check, Results
 from permimp.statements import Findings, Statement, Topic
@@ -36,12 +36,12 @@ class Transfer(Topic):
 
 
 def _rows(results: Results) -> Iterator[InBothCohorts]:
-    means = np.array([row.mean for row in results.stability])
-    ranks = competition_ranks(means, results.run.score_size).tolist()
-    folds = {it.name: (it.mean, rank) for it, rank in zip(results.stability, ranks, strict=True)}
-    for row in results.importance:
-        cv_mean, cv_rank = folds.get(row.feature, (None, None))
-        yield InBothCohorts(row.feature, cv_mean, cv_rank, row.mean, row.rank)
+    means = {row.name: row.mean for row in results.stability}
+    ranks = ranks_by_name(means, results.run.score_size)
+    for it in results.importance:
+        yield InBothCohorts(
+            it.feature, means.get(it.feature), ranks.get(it.feature), it.mean, it.rank
+        )
 
 
 def _run(study: Study) -> Results:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from permimp.charts import Axis, Dots
-from permimp.inference.thresholds import ALPHA
+from permimp.inference.support import is_supported
 from permimp.messages import Message
 from permimp.results import Group, Results, Run, Stability
 
@@ -21,12 +21,12 @@ def importance_axis(results: Results, words: str = "output.axis") -> Axis:
     return Axis(title, plain_title=plain)
 
 
-def with_intervals(rows: Sequence[Stability]) -> Dots:
+def with_intervals(rows: Sequence[Stability], run: Run) -> Dots:
     return Dots(
         [row.mean for row in rows],
         [row.low for row in rows],
         [row.high for row in rows],
-        [(row.adjusted_p or 0) < ALPHA for row in rows],
+        [is_supported(row, run) for row in rows],
     )
 
 

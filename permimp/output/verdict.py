@@ -1,10 +1,10 @@
 """What a run found, in a few plain sentences. It words what `analysis.conclusions` decides."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from permimp.messages import Message
+from permimp.output.decimals import Scale, decimals_for
 from permimp.results import Results
 from permimp.statements import Findings, Standing
 
@@ -67,15 +67,14 @@ def reading(row: Standing, found: Findings) -> Message | None:
     return _message("reading.not_shown")
 
 
-def even_decimals(largest: float) -> Callable[[float], str]:
+def even_decimals(largest: float) -> Scale:
     """Prints numbers that are read together: three digits of the largest, and as many decimals.
 
     >>> list(map(even_decimals(0.04), [0.04, -0.00312]))
     ['0.0400', '−0.0031']
     """
-    power = math.floor(math.log10(largest or 1))
-    form = f"z,.{max(2 - power, 3 * (power <= 0))}f" if -5 < power < 9 else ".2e"
-    return lambda value: format(value, form).replace("-", "−")
+    decimals = decimals_for(largest or 1, 3)
+    return Scale.fitting(largest, max(decimals, 3) if largest < 10 else decimals, "en")
 
 
 def display_name(results: Results, column: str) -> str:

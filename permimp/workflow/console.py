@@ -7,7 +7,8 @@ from typing import NoReturn, TextIO
 from permimp.messages import LANGUAGES, Language, system_language
 
 _PLAIN = str.maketrans(
-    {"“": '"', "”": '"', "²": "2", "±": "+/-", "…": "...", "ρ": "rho", "≥": ">=", "−": "-"}
+    {"“": '"', "”": '"', "±": "+/-", "…": "...", "ρ": "rho", "≥": ">=", "−": "-"}
+    | dict(zip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", strict=True))
 )
 
 
@@ -19,7 +20,9 @@ def readable_language(asked: object, stream: TextIO) -> Language:
 
 def show(text: str, stream: TextIO) -> None:
     if not _can_encode(text, stream):
-        plain = text.translate(_PLAIN).encode(stream.encoding, "backslashreplace")
+        plain = (
+            text.replace("×10", "e").translate(_PLAIN).encode(stream.encoding, "backslashreplace")
+        )
         text = plain.decode(stream.encoding)
     print(text, file=stream, flush=True)
 

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from permimp.report.content.numbers import Scale, bounded, decimals_for, exact, p_value
+from permimp.output.decimals import Scale, decimals_for
+from permimp.report.content.numbers import bounded, exact, p_value
 
 
 @pytest.mark.parametrize(

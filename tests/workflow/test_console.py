@@ -1,9 +1,11 @@
 import re
 import warnings
+from io import BytesIO, TextIOWrapper
 
 import numpy as np
 
 from permimp.fitting.spreading import spread
+from permimp.workflow.console import show
 from permimp.workflow.digest import findings, report_digest
 from tests.samples import analyze, make_frame
 
@@ -43,3 +45,9 @@ def test_no_warning_of_a_fit_is_shown_even_while_the_filters_are_empty(recwarn):
 
     spread(fit, [1, 2], 2, float)
     assert not recwarn.list
+
+
+def test_a_power_of_ten_keeps_its_value_in_ascii():
+    stream = TextIOWrapper(BytesIO(), encoding="ascii")
+    show("R²: −1.23×10⁻⁹, 4.5×10¹²", stream)
+    assert stream.buffer.getvalue().rstrip() == b"R2: -1.23e-9, 4.5e12"

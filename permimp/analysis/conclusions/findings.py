@@ -7,8 +7,9 @@ from itertools import combinations, takewhile
 import numpy as np
 
 from permimp.inference.intervals import ahead_of, corrected_t
-from permimp.inference.ranking import competition_ranks
-from permimp.inference.thresholds import ALPHA, MODEST_SKILL
+from permimp.inference.ranking import ranks_by_name
+from permimp.inference.support import is_supported, noise
+from permimp.inference.thresholds import MODEST_SKILL
 from permimp.results import Check, CheckCode, Estimate, Results, Run, Stability
 from permimp.rounding import ROUNDING
 from permimp.statements import (
@@ -75,11 +76,6 @@ def fired(results: Results, code: CheckCode, *kinds: str) -> list[Check]:
     return [check for check in results.fired(code) if check.kind in kinds]
 
 
-def noise(run: Run) -> float:
-    """An importance this small is zero but for rounding."""
-    return ROUNDING * run.score_size
-
-
 def _verdict(results: Results, standings: Sequence[Standing]) -> Verdict:
     if fired(results, "leakage", *_NO_CONCLUSION):
         return "arithmetic"
@@ -91,13 +87,9 @@ def _verdict(results: Results, standings: Sequence[Standing]) -> Verdict:
 def _standings(
     on_split: Mapping[str, float], over_folds: Sequence[Stability], run: Run
 ) -> tuple[Standing, ...]:
-    def ranks(means: Mapping[str, float]) -> dict[str, int]:
-        values = np.array(list(means.values()), dtype=np.float64)
-        return dict(zip(means, competition_ranks(values, run.score_size).tolist(), strict=True))
-
     stability = {row.name: row for row in over_folds}
     means = {row.name: row.mean for row in over_folds} or on_split
-    rank, split_rank = ranks(means), ranks(on_split)
+    rank, split_rank = (ranks_by_name(it, run.score_size) for it in (means, on_split))
     return tuple(
         Standing(
             name=name,
@@ -105,16 +97,10 @@ def _standings(
             rank=rank[name],
             split_rank=split_rank[name],
             stability=stability.get(name),
-            supported=name in stability and _is_supported(stability[name], run),
+            supported=name in stability and is_supported(stability[name], run),
         )
         for name in sorted(means, key=rank.__getitem__)
     )
-
-
-def _is_supported(row: Stability, run: Run) -> bool:
-    if row.adjusted_p is None:
-        return row.low > noise(run)
-    return row.adjusted_p < ALPHA
 
 
 def _joints(results: Results, ranking: Sequence[Standing]) -> tuple[Joint, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from permimp.inference.thresholds import ALPHA
+from permimp.inference.support import is_supported
 from permimp.results import Group, Results, Stability
 
 # By what `--also` calls them.
@@ -20,11 +20,8 @@ class Beside:
     plain: Stability
     # By the keys of SHEETS, of those that the run has.
     added: Mapping[str, Stability]
-
-
-def is_supported(row: Stability) -> bool:
-    """Folds in time order have no p, and must all be positive."""
-    return row.low > 0 if row.adjusted_p is None else row.adjusted_p < ALPHA
+    # Those of the keys, and "plain", whose importance the folds support.
+    supported: frozenset[str]
 
 
 def kinds_in(results: Results) -> list[str]:
@@ -37,10 +34,13 @@ def side_by_side(results: Results) -> tuple[list[Beside], list[Beside]]:
     def joined(plain: Sequence[tuple[Stability, Group | None]], part: slice) -> list[Beside]:
         sheets = {kind: results.further[SHEETS[kind]][part] for kind in kinds_in(results)}
         by_name = {kind: {row.name: row for row in rows} for kind, rows in sheets.items()}
-        return [
-            Beside(row.name, group, row, {kind: it[row.name] for kind, it in by_name.items()})
-            for row, group in plain
-        ]
+        rows = []
+        for row, group in plain:
+            added = {kind: it[row.name] for kind, it in by_name.items()}
+            measures = {"plain": row, **added}
+            supported = (kind for kind, it in measures.items() if is_supported(it, results.run))
+            rows.append(Beside(row.name, group, row, added, frozenset(supported)))
+        return rows
 
     # A group may have a feature's name, so its place on the sheet tells them apart.
     count = len(results.run.features)
@@ -61,7 +61,7 @@ def _leading(rows: Sequence[Beside], most: int) -> list[Beside]:
     """Those that lead by any of the measures, taken in turns, in their given order."""
     leaders = [list(rows)]
     for kind in rows[0].added if rows else ():
-        supported = [row for row in rows if is_supported(row.added[kind])]
+        supported = [row for row in rows if kind in row.supported]
         leaders.append(sorted(supported, key=lambda row: -row.added[kind].mean))
     in_turns = (it[turn].name for turn in range(most) for it in leaders if turn < len(it))
     chosen = list(dict.fromkeys(in_turns))[:most]

@@ -21,7 +21,11 @@ def charts(results: Results) -> dict[str, Chart]:
     by_kind = {"plain": [row.plain for row in rows]}
     by_kind |= {kind: [row.added[kind] for row in rows] for kind in kinds}
     dots = [
-        replace(with_intervals(it), series=series.index(kind), label=Message(f"added.kind.{kind}"))
+        replace(
+            with_intervals(it, results.run),
+            series=series.index(kind),
+            label=Message(f"added.kind.{kind}"),
+        )
         for kind, it in by_kind.items()
     ]
     labels = [

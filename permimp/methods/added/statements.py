@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from enum import auto
 
-from permimp.methods.added.beside import Beside, is_supported, kinds_in, shown, side_by_side
+from permimp.methods.added.beside import Beside, kinds_in, shown, side_by_side
 from permimp.results import Results
 from permimp.statements import Findings, Statement, Topic
 
@@ -51,8 +51,8 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
 def _by_one(
     kind: str, features: Sequence[Beside], groups: Sequence[Beside], *, is_first: bool
 ) -> Iterator[Statement]:
-    by_size = sorted((it.added[kind] for it in features), key=lambda row: -row.mean)
-    supported = [row for row in by_size if is_supported(row)]
+    supported = [it.added[kind] for it in features if kind in it.supported]
+    supported.sort(key=lambda row: -row.mean)
     names = [row.name for row in supported]
     if supported:
         yield Added.SUPPORTED(
@@ -68,12 +68,12 @@ def _by_one(
     shrunk = [it for it in features if it.name in names and it.added[kind].high < it.plain.low / 2]
     if shrunk:
         yield Added.SHRANK(kind=kind, row=shrunk[0])
-    if lost := [it.name for it in features if is_supported(it.plain) and it.name not in names]:
+    if lost := [it.name for it in features if "plain" in it.supported and it.name not in names]:
         yield Added.NOT_BEYOND(kind=kind, features=lost)
     together = (
         it.group
         for it in groups
-        if it.group and is_supported(it.added[kind]) and set(names).isdisjoint(it.group.members)
+        if it.group and kind in it.supported and set(names).isdisjoint(it.group.members)
     )
     if only_together := [it for it in together if len(it.members) < len(features)]:
         yield Added.TOGETHER(kind=kind, groups=only_together[:3])

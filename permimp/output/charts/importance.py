@@ -43,12 +43,12 @@ def _dots(results: Results) -> Chart:
     rows = [*features, *(group.stability for group in clusters if group.stability)]
     labels = [feature_label(results, row.name) for row in features]
     labels += [group_label(results, group) for group in clusters]
-    return _chart(results, with_intervals(rows), labels, len(clusters))
+    return _chart(results, with_intervals(rows, results.run), labels, len(clusters))
 
 
 def _groups(results: Results, groups: Sequence[Group]) -> Chart:
     over_folds = [group.stability for group in groups if group.stability]
-    marks = with_intervals(over_folds) if over_folds else _with_sd(groups)
+    marks = with_intervals(over_folds, results.run) if over_folds else _with_sd(groups)
     return _chart(results, marks, [group.name for group in groups])
 
 

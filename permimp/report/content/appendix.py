@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from permimp.output.decimals import Scale, decimals_for, decimals_in
 from permimp.report.content.cells import Cells
-from permimp.report.content.numbers import Scale, decimals_for, decimals_in
 from permimp.report.content.wording import NOTHING, Wording
 from permimp.report.document.blocks import printable
 from permimp.results import Results, Rows

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from markupsafe import escape
 
 from permimp.methods.characteristics import SHEET, Characteristic, Grouping, is_counted
+from permimp.output.decimals import Scale
 from permimp.report.content.cells import Cells
-from permimp.report.content.numbers import Scale, percent
+from permimp.report.content.numbers import percent
 from permimp.report.content.wording import NOTHING, Wording
 from permimp.results import ColumnSummary, Label, Results
 

@@ -8,8 +8,8 @@ from jinja2.runtime import LoopContext
 from markupsafe import Markup
 
 from permimp.messages import Message
+from permimp.output.decimals import Scale
 from permimp.report.content import numbers
-from permimp.report.content.numbers import Scale
 from permimp.report.content.wording import NOTHING, Wording
 from permimp.results import ColumnSummary
 

@@ -6,11 +6,12 @@ from dataclasses import replace
 from datetime import datetime, time
 from typing import Any
 
+from permimp.inference.support import noise
 from permimp.inference.thresholds import ALPHA
 from permimp.messages import say
+from permimp.output.decimals import Scale, decimals_for, decimals_in, settled
 from permimp.report.content import numbers
 from permimp.report.content.nouns import noun_for_cases
-from permimp.report.content.numbers import Scale, decimals_for, decimals_in
 from permimp.report.document.blocks import printable
 from permimp.results import ColumnSummary, Label, Results
 from permimp.rounding import ROUNDING
@@ -42,7 +43,7 @@ class Wording:
         self.error = self._error_scale(error)
         self.share = Scale(_SCORE_DECIMALS)
         self.score = self._error_scale(error**power) if power else self.share
-        self._noise = ROUNDING * run.score_size
+        self._noise = noise(run)
         self.importance = self._importance_scale(found, run.score_size)
 
     def _error_scale(self, error: float) -> Scale:
@@ -141,4 +142,4 @@ class Wording:
 
     def setting(self, value: Any) -> str:
         """Python's spelling, since scikit-learn tells max_features=1.0 from max_features=1."""
-        return str(float(f"{numbers.settled(value):.6g}") if isinstance(value, float) else value)
+        return str(float(f"{settled(value):.6g}") if isinstance(value, float) else value)

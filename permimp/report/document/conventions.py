@@ -8,7 +8,6 @@ from permimp.messages import Language
 
 @dataclass(frozen=True)
 class Conventions:
-    thousands: str
     # APA writes p = .03 and ρ = .85.
     zero_before_probability: bool
     # GB/T 7714 numbers its sources in the order of citation; APA cites by author and year.
@@ -25,7 +24,6 @@ _WIDE_PUNCTUATION = "[\u3001-\u303f\uff01-\uff5e“”]"
 
 CONVENTIONS: dict[Language, Conventions] = {
     "en": Conventions(
-        thousands=",",
         zero_before_probability=False,
         numbered_sources=False,
         numbered_headings=False,
@@ -33,7 +31,6 @@ CONVENTIONS: dict[Language, Conventions] = {
         no_space=re.compile(r"\( |. [,.;:)](?!\w)"),
     ),
     "zh": Conventions(
-        thousands="",
         zero_before_probability=True,
         numbered_sources=True,
         numbered_headings=True,
