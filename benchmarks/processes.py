@@ -1,5 +1,6 @@
 """Times a fresh Python process, and watches its memory."""
 
+import compileall
 import shutil
 import statistics
 import subprocess
@@ -13,6 +14,8 @@ from typing import Any
 import psutil
 from rustpy_xlsxwriter import write_worksheet
 
+import permimp
+
 _ENOUGH_SECONDS, _MOST_RUNS = 10, 5
 
 
@@ -24,6 +27,8 @@ class Measured:
 
 def measure(*arguments: object, out: Path | None = None, status: int = 0) -> Measured:
     """The median of up to five runs, as many as fit in ten seconds. `out` is cleared each time."""
+    # As pip does for users. A checkout may otherwise be compiled again in every process.
+    compileall.compile_dir(permimp.__path__[0], quiet=1)
     runs: list[Measured] = []
     while len(runs) < _MOST_RUNS and sum(run.seconds for run in runs) < _ENOUGH_SECONDS:
         if out:

@@ -14,7 +14,7 @@ from permimp.engine.workers import Workers, check_cancelled
 from permimp.engine.workload import Array, Floats, Indices, Response, Tile, Workload, slices
 
 HELD_RESPONSES = 2**24
-SCORED_AT_ONCE = 2**17
+SCORED_AT_ONCE = 2**18
 BRIEF_PRODUCT = 2**17
 
 

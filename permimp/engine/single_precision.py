@@ -25,6 +25,8 @@ class SinglePrecision:
     """The function in `sklearn.metrics` that is imitated."""
     ways: tuple[LineScores, ...]
     """As different releases of scikit-learn compute it."""
+    is_loss: bool = True
+    """A scorer gives a loss with a minus sign."""
 
     def is_used(self, workload: Workload) -> bool:
         """From 1.10 on, scikit-learn takes the model's precision even for a float64 truth."""
@@ -36,7 +38,7 @@ class SinglePrecision:
         # Of two classes the lines are about the event, which the ways take for class 1.
         y = workload.positives[0].view(np.uint8) if workload.n_classes == 2 else workload.y
         found = way(y, np.ascontiguousarray(lines)).astype(np.float64)
-        return found if self.metric in ("r2_score", "average_precision_score") else -found
+        return -found if self.is_loss else found
 
 
 @cache
@@ -124,7 +126,7 @@ def _average_precision(y: Array, lines: Array) -> Array:
     return np.asarray(np.array(scores).T.copy().mean(axis=1))
 
 
-R2 = SinglePrecision("r2_score", (_r2,))
+R2 = SinglePrecision("r2_score", (_r2,), is_loss=False)
 SQUARED_ERROR = SinglePrecision("mean_squared_error", (_squared_error,))
 ROOT_SQUARED_ERROR = SinglePrecision(
     "root_mean_squared_error", (lambda y, lines: np.sqrt(_squared_error(y, lines)),)
@@ -136,4 +138,4 @@ BRIER = SinglePrecision("brier_score_loss", (_brier,))
 # scikit-learn 1.8 calls xlogy, in a precision that depends on the type of the labels.
 _LOGS = (np.log, partial(xlogy, np.float32(1)), partial(xlogy, np.float64(1)))
 LOG_LOSS = SinglePrecision("log_loss", tuple(partial(_log_loss, log) for log in _LOGS))
-AVERAGE_PRECISION = SinglePrecision("average_precision_score", (_average_precision,))
+AVERAGE_PRECISION = SinglePrecision("average_precision_score", (_average_precision,), is_loss=False)

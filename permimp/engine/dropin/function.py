@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from numbers import Integral
 from typing import Any
 
@@ -109,10 +109,17 @@ class _Call(InputFormat):
 
     def copy_to_shuffle(self, X: Floats, block: Indices) -> Floats:
         """Do as scikit-learn does: replacing a frame's column can change the memory order."""
-        working = self.given.copy()
-        if hasattr(working, "iloc"):
-            source = self.sources[block[0]]
-            working[working.columns[source]] = working.iloc[:, source].copy()
+        if not hasattr(self.given, "iloc"):
+            return self._copy_of_array.copy(order="K")
+        working, source = self.given.copy(), self.sources[block[0]]
+        working[working.columns[source]] = working.iloc[:, source].copy()
+        return self._through_steps(working)
+
+    @cached_property
+    def _copy_of_array(self) -> Floats:
+        return self._through_steps(self.given.copy())
+
+    def _through_steps(self, working: Any) -> Floats:
         with config_context(**self.settings):
             return dense(transformed(self.steps, working)).astype(np.float64)
 

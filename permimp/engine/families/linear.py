@@ -24,7 +24,7 @@ KINDS = {
 SUM_ERROR = 1e-13
 """A generous bound on the error of a sum, relative to the size of its terms."""
 TILE_VALUES = 2**19
-LINE_VALUES = 2**17
+LINE_VALUES = 2**18
 HELD_SHARES = 2**22
 
 

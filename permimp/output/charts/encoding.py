@@ -55,7 +55,9 @@ def with_palette(pixels: NDArray[np.uint8]) -> Image.Image:
     of_run = np.searchsorted(colours, packed[starts])
     rgb = colours.view(np.uint8).reshape(-1, 4)[:, :3].astype(np.float32)
     palette = rgb[np.argsort(-np.bincount(of_run, lengths), kind="stable")[:_PALETTE_SIZE]]
-    nearest = ((palette**2).sum(axis=1) - 2 * rgb @ palette.T).argmin(axis=1).astype(np.uint8)
+    # Not `@`, which wakes BLAS's threads and leaves them spinning beside the rest of the drawing.
+    products = np.einsum("ck,kp->cp", rgb, palette.T.copy())
+    nearest = ((palette**2).sum(axis=1) - 2 * products).argmin(axis=1).astype(np.uint8)
     image = Image.fromarray(np.repeat(nearest[of_run], lengths).reshape(pixels.shape[:2]))
     image.putpalette(palette.astype(np.uint8).tobytes())
     return image
