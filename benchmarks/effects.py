@@ -102,8 +102,13 @@ def simulated(seed: int, classifying: bool) -> pd.DataFrame:
 
 def stated_shapes(frame: pd.DataFrame, model: str) -> dict[str, str]:
     results = permimp.analyze(frame, "y", model=model, repeats=5, jobs=1, independent=True).results
-    said = (it for it in state(results, find(results)) if "legs" in it.facts)
-    return {it.facts["legs"][0].feature: it.code.removeprefix("shape_") for it in said}
+    shapes = {}
+    for it in state(results, find(results)):
+        if "legs" in it.facts:
+            shapes[it.facts["legs"][0].feature] = it.code.removeprefix("shape_")
+        for leg, _ in it.facts.get("moves", ()):
+            shapes[leg.feature] = it.code.removeprefix("shape_all_") + "s"
+    return shapes
 
 
 def directions(data_sets: str = "20", *models: str) -> None:

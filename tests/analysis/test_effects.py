@@ -193,8 +193,15 @@ def saved(tmp_path_factory):
 @pytest.mark.parametrize(
     ("lang", "phrases"),
     [
-        ("en", ["rose with *dose*", "fell with increasing *age*", "highest for “Adviser C”"]),
-        ("zh", ["随 dose 的增大而上升", "随 age 的增大而下降", "以“Adviser C”最高"]),
+        (
+            "en",
+            [
+                "rose with increasing *dose*",
+                "fell with increasing *age*",
+                "highest for “Adviser C”",
+            ],
+        ),
+        ("zh", ["随 dose 的增加而上升", "随 age 的增加而下降", "以“Adviser C”最高"]),
     ],
 )
 def test_the_report_states_the_directions(saved, lang, phrases):

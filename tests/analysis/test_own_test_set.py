@@ -170,7 +170,7 @@ def test_the_report_says_whether_the_findings_held(tmp_path):
     frame = cohorts("regression", 450)
     is_test = frame.cohort == "B"
     text = report(analyze(frame, cv_repeats=1, **WHERE), tmp_path / "held")
-    assert "ranking held in the test set" in text
+    assert "In the separate test set, the leading features kept a positive importance." in text
     assert "no validation on an external" not in text
     frame.loc[is_test, "y"] = 200 - frame.y
     reversed_ = analyze(frame, cv_repeats=1, **WHERE)

@@ -34,7 +34,7 @@ def read(path):
 
 
 def _spaces(text):
-    return text.replace("\u00a0", " ")
+    return text.replace("\u00a0", " ").replace("\u200b", "")
 
 
 def _read_page(tree):

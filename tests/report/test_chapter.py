@@ -49,10 +49,21 @@ def test_the_body_with_ten_features_has_at_most_twelve_pages(longest, lang, tmp_
     assert 6 < body.count("\f") + 1 <= 12
 
 
-@pytest.mark.parametrize(("is_back_matter", "order"), [(False, [0, 2, 3, 1]), (True, [0, 1, 2, 3])])
-def test_text_runs_ahead_of_a_figure_that_has_no_room(is_back_matter, order):
-    half_a_page = Paragraph((Span("word " * 260),))
-    figure = Figure(Label("a", "Figure ", 1, "", "Figure"), (), (), "a.png", b"", 6, 6)
-    heading = Heading(1, (Span("Next"),), is_back_matter=is_back_matter)
-    blocks = (half_a_page, figure, heading, Paragraph((Span("More."),)))
+HALF_A_PAGE = Paragraph((Span("word " * 260),))
+
+
+def figure_of(inches):
+    return Figure(Label("a", "Figure ", 1, "", "Figure"), (), (), "a.png", b"", 6, inches)
+
+
+@pytest.mark.parametrize(("level", "order"), [(2, [0, 2, 3, 1]), (1, [0, 1, 2, 3])])
+def test_text_runs_ahead_of_a_figure_that_has_no_room_but_only_within_its_part(level, order):
+    heading = Heading(level, (Span("Next"),))
+    blocks = (HALF_A_PAGE, figure_of(6), heading, Paragraph((Span("More."),)))
     assert floated(Document("en", None, True, (), blocks)) == [blocks[at] for at in order]
+
+
+def test_a_figure_that_almost_has_room_shrinks_a_little():
+    _, figure = floated(Document("en", None, True, (), (HALF_A_PAGE, figure_of(4.5))))
+    assert 0.8 <= figure.width / 6 < 1
+    assert figure.height / figure.width == pytest.approx(4.5 / 6)

@@ -66,7 +66,7 @@ def test_cohorts_are_compared_by_their_standardised_differences(patients, result
     p, q = (first.y == "yes").mean(), (second.y == "yes").mean()
     expected = (q - p) / ((p * (1 - p) + q * (1 - q)) / 2) ** 0.5
     assert float(rows["y: yes"][2].replace("−", "-")) == pytest.approx(expected, abs=0.005)
-    assert "at least 0.2 in age" in thesis_text(document_of(results))
+    assert "differed in age" in thesis_text(document_of(results))
 
 
 def test_without_rows_many_labels_and_single_numbers_are_withheld(results):

@@ -36,7 +36,7 @@ def test_the_results_lead_with_the_finding_and_what_it_rests_on(classification):
     assert plain(first.text).startswith("In cross-validation, two of the four features met")
     assert exhibits(blocks) == ["stability", "intervals", "importance", "bars"]
     assert "contrast" in exhibits(part(document, "Appendix"))
-    assert "relied on x1 and x2" in plain(part(document, "Summary")[0].text)
+    assert "shown to rely on x1 and x2" in plain(part(document, "Summary")[0].text)
 
 
 def test_groups_that_hold_most_features_are_the_first_result():

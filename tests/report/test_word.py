@@ -56,7 +56,9 @@ def test_libreoffice_shows_numbers_and_equations(regression, lang, caption, tmp_
     convert = [office, profile, "--headless", "--convert-to", "pdf", "--outdir", tmp_path, path]
     subprocess.run(convert, check=True, capture_output=True, timeout=120)
     read = [to_text, "-enc", "UTF-8", path.with_suffix(".pdf"), "-"]
-    text = re.sub(r"\s", "", subprocess.check_output(read, encoding="utf-8"))
+    text = subprocess.check_output(read, encoding="utf-8").replace("\u2011", "-")
+    assert not re.search(r"4-\s*\n", text)
+    text = re.sub(r"\s", "", text)
     assert caption in text
     assert re.search(r"4\.2\.2(置换重要度|PermutationImportance)", text)
     assert text.count("∑") == 3

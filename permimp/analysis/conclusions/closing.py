@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import auto
 
 from permimp.analysis.conclusions.findings import TOP
-from permimp.analysis.conclusions.groups import is_about_groups
+from permimp.analysis.conclusions.groups import is_about_groups, rivals_of
 from permimp.analysis.conclusions.ranking import caveats
 from permimp.results import Results
 from permimp.statements import Findings, Statement, Topic
@@ -20,6 +20,7 @@ class Closing(Topic):
     FIRST_OPEN = auto()
     LARGEST = auto()
     GROUPS = auto()
+    GROUP_AHEAD = auto()
     OVERLAP = auto()
     PROVISIONAL = auto()
 
@@ -38,9 +39,14 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         yield Closing.MODEST()
     groups = [it for it in found.groups if it.matters and (it.only_together or not it.cluster)]
     of_groups = [Closing.GROUPS(groups=groups[:TOP], are_more=len(groups) > TOP)] if groups else []
+    given = [it for it in found.groups if not it.cluster]
+    if found.basis == "intervals" and groups[1:] and groups[0] in given[:1] and given[1:]:
+        is_ahead = not rivals_of(results, given[0], given)
+        of_groups += [Closing.GROUP_AHEAD(group=given[0])] * is_ahead
     of_features = list(_features(found))
     yield from of_groups + of_features if is_about_groups(results) else of_features + of_groups
-    if found.masked.predictable or found.masked.correlated:
+    masked = {*found.masked.predictable, *found.masked.correlated}
+    if masked - {it.name for it in found.supported}:
         yield Closing.OVERLAP()
     if any(caveats(results)):
         yield Closing.PROVISIONAL()

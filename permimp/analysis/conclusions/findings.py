@@ -76,6 +76,13 @@ def fired(results: Results, code: CheckCode, *kinds: str) -> list[Check]:
     return [check for check in results.fired(code) if check.kind in kinds]
 
 
+def exceeds_the_score(found: Findings, run: Run) -> bool:
+    """Whether an importance does, which looks like an error. The first result says why it can."""
+    score = run.cv_score.mean if run.cv_score else run.baseline_score
+    standings = [*found.ranking, *(it.standing for it in found.groups)]
+    return any(run.scorer.lowest < 0 < score < it.mean for it in standings)
+
+
 def _verdict(results: Results, standings: Sequence[Standing]) -> Verdict:
     if fired(results, "leakage", *_NO_CONCLUSION):
         return "arithmetic"

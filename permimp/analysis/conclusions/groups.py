@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from enum import auto
 
-from permimp.analysis.conclusions.findings import MOST_NAMED
+from permimp.analysis.conclusions.findings import MOST_NAMED, exceeds_the_score
 from permimp.inference.intervals import ahead_of
 from permimp.results import Results
 from permimp.statements import Findings, Joint, Statement, Topic
@@ -18,6 +18,7 @@ class Groups(Topic):
     FIRST_RIVALLED = auto()
     ONLY_TOGETHER = auto()
     IDLE = auto()
+    EXCEED_THE_SCORE = auto()
 
 
 class GroupSizes(Topic):
@@ -42,6 +43,8 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         return
     if groups := [it for it in found.groups if not it.cluster]:
         yield from _groups(results, found, groups)
+    if is_about_groups(results) and exceeds_the_score(found, results.run):
+        yield Groups.EXCEED_THE_SCORE()
     by_name = {it.standing.name: it for it in found.groups if it.cluster}
     clusters = [by_name[it.name] for it in results.groups if it.name in by_name]
     for code, chosen in (
@@ -62,7 +65,7 @@ def _groups(results: Results, found: Findings, groups: Sequence[Joint]) -> Itera
         return
     yield Groups.MATTER(groups=matter[:MOST_NAMED], count=len(matter), total=len(groups))
     if found.basis == "intervals" and groups[1:]:
-        rivals = _rivals(results, matter[0], groups)
+        rivals = rivals_of(results, matter[0], groups)
         first = matter[0]
         yield (
             Groups.FIRST_RIVALLED(group=first, rivals=rivals)
@@ -77,7 +80,7 @@ def _groups(results: Results, found: Findings, groups: Sequence[Joint]) -> Itera
         yield GroupSizes.DIFFER()
 
 
-def _rivals(results: Results, first: Joint, groups: Sequence[Joint]) -> list[Joint]:
+def rivals_of(results: Results, first: Joint, groups: Sequence[Joint]) -> list[Joint]:
     """The groups that `first` is not shown to be ahead of."""
     assert results.folds
     names = [group.name for group in results.groups]

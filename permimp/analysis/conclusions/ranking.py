@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from enum import auto
 
-from permimp.analysis.conclusions.findings import SHOWN, TOP, fired
+from permimp.analysis.conclusions.findings import SHOWN, TOP, exceeds_the_score, fired
+from permimp.analysis.conclusions.groups import is_about_groups
 from permimp.results import Results
 from permimp.statements import Findings, Statement, Topic
 
@@ -79,9 +80,7 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
     yield from _provisos(results)
     yield from _tested(found) if found.basis == "intervals" else _described(found)
     yield from _clusters(found)
-    run = results.run
-    score = run.cv_score.mean if run.cv_score else run.baseline_score
-    if run.scorer.lowest < 0 < score < found.ranking[0].mean:
+    if exceeds_the_score(found, results.run) and not is_about_groups(results):
         yield Ranking.EXCEEDS_THE_SCORE()
     yield from caveats(results)
     if found.basis == "intervals" and len(found.ranking) > 1:

@@ -1,6 +1,7 @@
 """What may be said of the information that features share."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import auto
 
 from permimp.inference.thresholds import HIGH_VIF
@@ -10,6 +11,8 @@ from permimp.statements import Findings, Statement, Topic
 
 # In the appendix's table.
 _MOST_LISTED = 30
+# A smaller VIF rounds to 1.0, and its predictors are not worth naming.
+_PREDICTED = 1.05
 
 
 class Exhibits(Topic):
@@ -35,11 +38,17 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
     rows = [it for it in results.further["Dependence"] if it.vif is not None]
     high = {it.feature: it for it in rows if it.is_high}
     pairs = results.further.get("Correlations", ())
+    mapped = mapped_features(results)
     yield Exhibits.OF_DEPENDENCE(
         limit=HIGH_VIF,
-        listed=rows[:_MOST_LISTED],
+        explained=100 - 100 / HIGH_VIF,
+        listed=[
+            it if (it.vif or 0) >= _PREDICTED else replace(it, predictors=())
+            for it in rows[:_MOST_LISTED]
+        ],
         is_part=len(rows) > _MOST_LISTED,
-        mapped=mapped_features(results),
+        mapped=mapped,
+        is_all_mapped=len(mapped) == len(results.run.features),
         has_unsigned=any(it.measure != "spearman" for it in pairs),
         has_categories=any(
             it.role == "feature" and (it.distinct or 0) > 2 and it.type == "category"

@@ -5,16 +5,19 @@ from dataclasses import replace
 
 from permimp.charts import Axis, Chart, Heatmap, Line, Panel, Reference, Scatter
 from permimp.messages import Message
+from permimp.methods.performance.intervals import Interval
 from permimp.methods.performance.records import Curve, Point
-from permimp.methods.performance.saved import benefit_of_all, metric, points
+from permimp.methods.performance.saved import benefit_of_all, calibration_intervals, metric, points
 from permimp.results import Label, Results
+from permimp.rounding import ROUNDING
 from permimp.text_width import display_width
 
 # More lines than this cannot be told apart, and share one style.
 _MOST_LINES = 10
 # Beyond these, a confusion matrix needs half of the figure's width and not a third.
 _MOST_NARROW_CLASSES, _LONGEST_NARROW_NAME = 5, 12
-_SHARE_TICKS = (0, 0.5, 1)
+# A rare event's probabilities would crowd into one corner of axes that run to 1.
+_CALIBRATION_TOPS = (0.1, 0.2, 0.4, 0.6, 1)
 
 
 def charts(results: Results) -> dict[str, Chart]:
@@ -34,8 +37,8 @@ def _words(key: str, **facts: object) -> Message:
     return Message(f"performance.figure.{key}", facts)
 
 
-def _shares(key: str) -> Axis:
-    return Axis(_words(key), limits=(0, 1), ticks=_SHARE_TICKS)
+def _shares(key: str, top: float = 1) -> Axis:
+    return Axis(_words(key), limits=(0, top), ticks=(0, top / 2, top))
 
 
 def _xy(curve: Sequence[Point]) -> tuple[list[float], list[float]]:
@@ -75,10 +78,19 @@ def _of_classes(results: Results) -> list[Panel]:
         axes = _shares("recall"), _shares("precision")
         panels.append(Panel(*axes, (*floor, *lines), _words("precision_recall")))
     if curve := points(results, "calibration"):
-        layers = (Reference("diagonal"), Line(*_xy(curve), markers=True))
-        axes = _shares("probability"), _shares("share" if curve[0].label is not None else "right")
-        panels.append(Panel(*axes, layers, _words("calibration")))
+        panels.append(_calibration(curve, calibration_intervals(results)))
     return [*panels, _confusion(results)]
+
+
+def _calibration(curve: Sequence[Point], intervals: Sequence[Interval]) -> Panel:
+    x, y = _xy(curve)
+    highest = max(*x, *y, *(high for _, high in intervals))
+    top = next(it for it in _CALIBRATION_TOPS if highest <= it + ROUNDING)
+    whiskers = (Line([at, at], ends) for at, ends in zip(x, intervals, strict=False))
+    lines = [Line(x, y, markers=True), *whiskers]
+    titles = "probability", "share" if curve[0].label is not None else "right"
+    across, up = (_shares(title, top) for title in titles)
+    return Panel(across, up, (Reference("diagonal"), *lines), _words("calibration"))
 
 
 def _classes(results: Results) -> dict[Label, str]:

@@ -1,6 +1,7 @@
 """Looks things up in this method's sheets."""
 
-from permimp.methods.performance.records import Curve, Performance, Point
+from permimp.methods.performance.intervals import Interval, wilson
+from permimp.methods.performance.records import Curve, GroupedPoint, Performance, Point
 from permimp.results import Label, Results
 
 
@@ -14,6 +15,14 @@ def points(results: Results, curve: Curve) -> list[Point]:
         if found := [point for point in results.further.get(sheet, ()) if point.curve == curve]:
             return found
     return []
+
+
+def calibration_intervals(results: Results) -> list[Interval]:
+    """For each point's observed share. None at all where the rows are not independent."""
+    if results.options.time or results.run.subject:
+        return []
+    curve = points(results, "calibration")
+    return [wilson(it.y, it.rows) for it in curve if isinstance(it, GroupedPoint) and it.rows]
 
 
 def right_and_observed(results: Results) -> dict[Label, tuple[int, int]]:

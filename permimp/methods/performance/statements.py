@@ -4,9 +4,16 @@ from collections.abc import Iterator
 from enum import auto
 from itertools import groupby
 
+from permimp.inference.thresholds import SMALL_TEST_ROWS
 from permimp.methods.performance.predictions import MOST_TRAINING_ROWS
 from permimp.methods.performance.resampling import resample_count
-from permimp.methods.performance.saved import benefit_of_all, metric, points, right_and_observed
+from permimp.methods.performance.saved import (
+    benefit_of_all,
+    calibration_intervals,
+    metric,
+    points,
+    right_and_observed,
+)
 from permimp.results import Results
 from permimp.rounding import ROUNDING
 from permimp.statements import Findings, Statement, Topic
@@ -32,6 +39,10 @@ class Events(Topic):
     COUNTED = auto()
 
 
+class EventLimit(Topic):
+    FEW = auto()
+
+
 class Evaluation(Topic):
     """The metrics that matter, beside chance."""
 
@@ -39,7 +50,8 @@ class Evaluation(Topic):
     TWO_CLASSES = auto()
     MANY_CLASSES = auto()
     WEAKEST_CLASS = auto()
-    NO_BETTER_THAN_MAJORITY = auto()
+    BELOW_MAJORITY = auto()
+    EQUAL_TO_MAJORITY = auto()
 
 
 class Calibration(Topic):
@@ -51,6 +63,12 @@ class Calibration(Topic):
     TOO_MODERATE = auto()
     TOO_HIGH = auto()
     TOO_LOW = auto()
+
+
+class Whiskers(Topic):
+    """On the calibration curve."""
+
+    DRAWN = auto()
 
 
 class Benefit(Topic):
@@ -90,6 +108,8 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         yield from _classes(results)
         yield from _calibration(results)
         yield from _benefit(results)
+        if calibration_intervals(results):
+            yield Whiskers.DRAWN()
     rises = {row.feature: row for row in results.further.get("RelativeImportance", ())}
     if rises and found.verdict == "ranked" and found.leaders:
         rows = (rises[leader.name] for leader in found.leaders[:_MOST_RISES])
@@ -128,9 +148,11 @@ def _classes(results: Results) -> Iterator[Statement]:
         includes_test = sum(levels.values()) > run.n_train
         yield Events.COUNTED(trained=levels[run.positive] - events * includes_test, tested=events)
         yield Evaluation.TWO_CLASSES(caught=caught, events=events, cleared=cleared, others=others)
+        if events < SMALL_TEST_ROWS and not results.fired("small_sample"):
+            yield EventLimit.FEW(events=events)
     accuracy = metric(results, "accuracy")
-    if accuracy and (accuracy.test or 0) <= (accuracy.chance or 0) + ROUNDING:
-        yield Evaluation.NO_BETTER_THAN_MAJORITY()
+    if accuracy and (lead := (accuracy.test or 0) - (accuracy.chance or 0)) <= ROUNDING:
+        yield Evaluation.BELOW_MAJORITY() if lead < -ROUNDING else Evaluation.EQUAL_TO_MAJORITY()
 
 
 def _calibration(results: Results) -> Iterator[Statement]:

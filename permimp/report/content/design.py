@@ -18,8 +18,8 @@ class Design:
     columns: tuple[ColumnSummary, ...]
     numeric: tuple[ColumnSummary, ...]
     categorical: tuple[ColumnSummary, ...]
-    # Whether some numeric features are described as categories are.
-    has_codes: bool
+    # The numeric features that are described as categories are.
+    coded: tuple[ColumnSummary, ...]
     # The subject or time column.
     splitter: str | None
     left_out: Mapping[Reason, tuple[ColumnSummary, ...]]
@@ -43,6 +43,8 @@ class Design:
     duplicates_by_features: bool
     # Whether there are categories, and they took part in the clustering.
     clusters_categories: bool
+    # Whether the evaluation's threshold is not the 0.5 at which the model itself picks a class.
+    has_own_threshold: bool
 
 
 def describe(results: Results) -> Design:
@@ -62,7 +64,7 @@ def describe(results: Results) -> Design:
         columns=columns,
         numeric=tuple(column for column in features if column.type == "number"),
         categorical=tuple(column for column in features if column.type != "number"),
-        has_codes=any(it.type == "number" and is_counted(results, it.name) for it in features),
+        coded=tuple(it for it in features if it.type == "number" and is_counted(results, it.name)),
         splitter=next(splitters, run.subject or options.time),
         left_out={
             reason: unused
@@ -84,6 +86,7 @@ def describe(results: Results) -> Design:
         },
         scaled_hyperparameters=tuple(scaled),
         clusters_categories=run.clusters_categories and any(c.type != "number" for c in features),
+        has_own_threshold=run.threshold not in (None, 0.5),
         is_target_scaled=run.target_scale != 1,
         duplicates_by_features=any(it.kind == "features" for it in results.fired("duplicates")),
     )

@@ -95,9 +95,10 @@ class Wording:
     def values_of(self, column: ColumnSummary, values: Sequence[float | None]) -> list[str]:
         """Values or quantiles of a column, which are read together. A count is 34, not 34.00."""
         scale = self.scale_of(column)
-        is_count = not scale.power and not any(
-            (it or 0) % 1 for it in (column.minimum, column.maximum)
-        )
+        # Extremes can be whole by luck, but hardly the sum as well.
+        total = round((column.mean or 0) * (column.count or 0), 4)
+        whole = (column.minimum, column.maximum, total)
+        is_count = not (scale.power or any((it or 0) % 1 for it in whole))
         is_count = is_count and not any((it or 0) % 0.25 for it in values)
         return [
             NOTHING

@@ -60,8 +60,6 @@ class Heading:
     number: str = ""
     # Heads the notes to the author, which are not to be pasted.
     advice: bool = False
-    # Heads the references, the appendix or those notes.
-    is_back_matter: bool = False
 
 
 @dataclass(frozen=True)

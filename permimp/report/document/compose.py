@@ -108,7 +108,7 @@ class _Composer:
         text, kind = self.inlines.read(element), element["class"]
         if kind:
             self.inlines.prefixes = {}
-        return Heading(level, text, number, kind == "advice", is_back_matter=bool(kind))
+        return Heading(level, text, number, kind == "advice")
 
     def _paragraph(self, element: Element) -> Iterator[Paragraph]:
         styles = {style: cast(ParagraphStyle, style) for style in get_args(ParagraphStyle)}

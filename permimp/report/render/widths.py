@@ -1,14 +1,25 @@
 """Column widths for Word, which breaks a number across lines where a browser would not."""
 
 import re
+from itertools import pairwise
 
 from permimp.report.document.blocks import TableBlock, plain
 
 # In ems.
-_PADDING = 1.2
+_PADDING = 1.3
+# Sets text off from the right-aligned numbers before it.
+_INDENT = 1
 _LONGEST_WORD = 12
 _WIDE = re.compile("[\u2e80-\U0003ffff]")
-_CAPITAL = re.compile("[A-Zmw%]")
+# Any other character is half an em wide, as the digits are.
+_WIDTHS = (
+    (_WIDE, 1),
+    (re.compile("[A-HK-Zmw%]"), 0.72),
+    (re.compile("[−<>=±]"), 0.56),
+    (re.compile("[acesz]"), 0.43),
+    (re.compile(r"[fijlrtIJ()\[\]:;/-]"), 0.3),
+    (re.compile("[ .,\u00a0]"), 0.25),
+)
 _BREAK = re.compile(f" |(?<=-)|(?={_WIDE.pattern})")
 
 
@@ -20,8 +31,9 @@ def column_widths(table: TableBlock, total: int, em: int) -> list[int]:
         cells = sorted({row[position] for row in table.rows}, key=len)[-20:]
         words = [word for text in (header, *cells) for word in _BREAK.split(text)]
         unbroken = [min(ems(word), _LONGEST_WORD) for word in words]
-        least.append(max([2, *unbroken, *map(ems, cells if column.numeric else [])]) + _PADDING)
-        most.append(max(least[-1], max(map(ems, (header, *cells))) + _PADDING))
+        padding = _PADDING + _INDENT * follows_numbers(table)[position]
+        least.append(max([2, *unbroken, *map(ems, cells if column.numeric else [])]) + padding)
+        most.append(max(least[-1], max(map(ems, (header, *cells))) + padding))
     widths, spare = list(least), max(total / em - sum(least), 0)
     # Columns that want little get it all; the others share what is left.
     waiting = sorted(range(len(widths)), key=lambda position: most[position] - least[position])
@@ -33,6 +45,17 @@ def column_widths(table: TableBlock, total: int, em: int) -> list[int]:
     return [int(total * width / sum(widths)) for width in widths]
 
 
+def follows_numbers(table: TableBlock) -> list[bool]:
+    """For each column, whether it is one of text after one of numbers."""
+    numeric = [column.numeric for column in table.columns]
+    return [before and not own for before, own in pairwise([False, *numeric])]
+
+
 def ems(text: str) -> float:
-    """Roughly the width in Times New Roman and 宋体."""
-    return 0.5 * len(text) + 0.5 * len(_WIDE.findall(text)) + 0.25 * len(_CAPITAL.findall(text))
+    """Roughly the width in Times New Roman and 宋体.
+
+    >>> ems("0.25"), ems("年龄")
+    (1.75, 2.0)
+    """
+    wider = sum((width - 0.5) * len(pattern.findall(text)) for pattern, width in _WIDTHS)
+    return 0.5 * len(text) + wider

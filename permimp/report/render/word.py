@@ -26,7 +26,7 @@ from permimp.report.document.blocks import (
     plain,
 )
 from permimp.report.render.floats import floated, is_whole, picture_size
-from permimp.report.render.widths import column_widths
+from permimp.report.render.widths import column_widths, follows_numbers
 from permimp.report.templating import Templates, fault
 
 _MARKS = {
@@ -47,8 +47,8 @@ _UNUSED_PARTS = (
 )
 # No line can break inside these, so that justified text would be stretched before them.
 _UNBREAKABLE = re.compile("[!-~\u00a0]{16,}")
-# Nor between quoted Latin names, where LibreOffice then breaks a name instead.
-_BETWEEN_QUOTED = re.compile("(?<=[!-~]”、)(?=“[!-~])")
+# Nor at Chinese punctuation between Latin names, where LibreOffice then breaks a name instead.
+_BETWEEN_NAMES = re.compile("(?<=[!-~]”、)(?=“[!-~])|(?<=[!-~]、)(?=[!-~])|(?<=[!-~]）、)(?=[!-~])")
 
 
 def render_word(document: Document, templates: Path | None) -> bytes:
@@ -61,6 +61,8 @@ def render_word(document: Document, templates: Path | None) -> bytes:
         "omml": lambda formula: Markup(formula.omml),
         "picture": lambda figure, number: _picture(file, figure, number),
         "widths": column_widths,
+        "follows_numbers": follows_numbers,
+        "breakable": _breakable,
         "plain": plain,
         "is_whole": is_whole,
         "would_stretch": _would_stretch,
@@ -79,6 +81,10 @@ def render_word(document: Document, templates: Path | None) -> bytes:
         for key in [key for key, to in relations.items() if to.reltype.endswith(_UNUSED_PARTS)]:
             del relations[key]
     return _undated(file)
+
+
+def _breakable(text: str) -> str:
+    return _BETWEEN_NAMES.sub("\u200b", text)
 
 
 def _would_stretch(text: Text) -> bool:
@@ -130,18 +136,19 @@ class _Runs:
 
     def label(self, label: Label) -> Markup:
         count = _field(f"SEQ {label.series} \\* ARABIC", str(label.count))
-        return Markup(
+        number = (
             f'<w:bookmarkStart w:id="{self._numbers[label]}" w:name="{self._bookmark(label)}"/>'
-            f"{_run(label.before)}{count}{_run(label.after)}"
-            f'<w:bookmarkEnd w:id="{self._numbers[label]}"/>'
+            f'{count}<w:bookmarkEnd w:id="{self._numbers[label]}"/>'
         )
+        return Markup(_labelled(label, number))
 
     def _bookmark(self, label: Label) -> str:
         return f"{self._stem}{self._numbers[label]:02}"
 
     def _inline(self, item: Inline, properties: str) -> str:
         if isinstance(item, Label):
-            return _field(f"REF {self._bookmark(item)} \\h \\* MERGEFORMAT", str(item))
+            field = _field(f"REF {self._bookmark(item)} \\h \\* MERGEFORMAT", str(item.count))
+            return _labelled(item, field)
         if not isinstance(item, Span):
             return item.omml
         properties = properties or "".join(xml for it, xml in _MARKS.items() if it in item.marks)
@@ -149,10 +156,14 @@ class _Runs:
             return _run(item.text, properties)
         return "".join(
             _run(piece, '<w:rStyle w:val="ChinesePunctuation"/>' if position % 2 else "")
-            for position, piece in enumerate(
-                _SHARED_PUNCTUATION.split(_BETWEEN_QUOTED.sub("\u200b", item.text))
-            )
+            for position, piece in enumerate(_SHARED_PUNCTUATION.split(_breakable(item.text)))
         )
+
+
+def _labelled(label: Label, number: str) -> str:
+    """Only the number is a field: LibreOffice would let a line break inside a field's "表4-7"."""
+    hyphen = "<w:r><w:noBreakHyphen/></w:r>"
+    return hyphen.join(map(_run, label.before.split("-"))) + number + _run(label.after)
 
 
 def _run(text: str, properties: str = "") -> str:
