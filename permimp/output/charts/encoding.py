@@ -6,7 +6,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
@@ -17,11 +17,15 @@ _PALETTE_SIZE = 256
 
 
 def encoded(figure: Figure, formats: Collection[str], *, embed_fonts: bool) -> dict[str, bytes]:
-    """The files of a PNG and of each of `formats`, by suffix. Equal figures give equal bytes."""
+    """The files of a PNG and of each of `formats`, by suffix. Equal figures give equal bytes.
+
+    The figure is left empty.
+    """
     files = {suffix: io.BytesIO() for suffix in ("png", *formats)}
-    canvas: Any = FigureCanvasAgg(figure)
-    canvas.draw()
-    pixels = np.asarray(canvas.buffer_rgba())
+    width, height = map(round, figure.bbox.max)
+    renderer: Any = RendererAgg(width, height, DPI)  # type: ignore[no-untyped-call]
+    figure.draw(renderer)
+    pixels = np.asarray(renderer.buffer_rgba())
     with_palette(pixels).save(files["png"], "PNG", dpi=(DPI, DPI), compress_level=2)
     if "tiff" in files:
         image = Image.fromarray(pixels).convert("RGB")
@@ -33,6 +37,8 @@ def encoded(figure: Figure, formats: Collection[str], *, embed_fonts: bool) -> d
         # Publishers prefer TrueType to matplotlib's own Type 3.
         with matplotlib.rc_context({"pdf.fonttype": 42 if embed_fonts else 3}):
             figure.savefig(files["pdf"], format="pdf", dpi=DPI, metadata={"CreationDate": None})
+    # The texts hold on to the pixels, tens of megabytes, in cycles that are seldom collected.
+    figure.artists.clear()
     return {suffix: file.getvalue() for suffix, file in files.items()}
 
 
