@@ -30,7 +30,7 @@ def test_a_leader_is_called_largest_only_among_those_that_met_the_criterion(clas
     first, second, third, *rest = classification.stability
     unsteady = replace(third, mean=2 * first.mean, low=-1, adjusted_p=0.3)
     results = replace(classification, stability=(unsteady, first, second, *rest))
-    assert "Among them, the larger estimate was that of x1" in thesis_text(document_of(results))
+    assert "Of the two, the larger estimate was that of x1" in thesis_text(document_of(results))
 
 
 def test_a_group_above_the_score_is_explained_once():

@@ -47,13 +47,12 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         yield Groups.EXCEED_THE_SCORE()
     by_name = {it.standing.name: it for it in found.groups if it.cluster}
     clusters = [by_name[it.name] for it in results.groups if it.name in by_name]
-    for code, chosen in (
-        (Clusters.MATTER, [it for it in clusters if it.matters]),
-        (Clusters.MASKING, [it for it in clusters if it.masking]),
-        (Clusters.IDLE, [it for it in clusters if not it.matters]),
-    ):
-        if chosen:
-            yield code(groups=chosen)
+    if matter := [it for it in clusters if it.matters]:
+        yield Clusters.MATTER(groups=matter)
+    if masking := [it for it in clusters if it.masking]:
+        yield Clusters.MASKING(groups=masking, are_same=masking == matter)
+    if idle := [it for it in clusters if not it.matters]:
+        yield Clusters.IDLE(groups=idle)
     if any(not it.supported and it.name in found.masked.correlated for it in found.ranking):
         yield Clusters.LOW_ALONE()
 

@@ -60,7 +60,9 @@ def _test_set(results: Results, found: Findings) -> Iterator[Statement]:
             yield TestSet.LEADERS(rows=[first, *(it for it in others if it.mean >= least)])
         if split.idle:
             yield TestSet.IDLE(features=split.idle)
-        if {*found.masked.correlated, *found.masked.predictable}.intersection(split.idle):
+        # Beside the folds' ranking, the reader has already been told this.
+        masked = {*found.masked.correlated, *found.masked.predictable}
+        if found.basis == "split" and masked.intersection(split.idle):
             yield TestSet.IDLE_BUT_CORRELATED()
     if found.masked.constant_in_test_period:
         yield TestSet.CONSTANT_IN_PERIOD(features=found.masked.constant_in_test_period)

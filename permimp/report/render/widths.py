@@ -1,6 +1,7 @@
 """Column widths for Word, which breaks a number across lines where a browser would not."""
 
 import re
+from functools import cache
 from itertools import pairwise
 
 from permimp.report.document.blocks import TableBlock, plain
@@ -13,7 +14,7 @@ _LONGEST_WORD = 12
 _WIDE = re.compile("[\u2e80-\U0003ffff]")
 # Any other character is half an em wide, as the digits are.
 _WIDTHS = (
-    (_WIDE, 1),
+    (_WIDE, 1.0),
     (re.compile("[A-HK-Zmw%]"), 0.72),
     (re.compile("[−<>=±]"), 0.56),
     (re.compile("[acesz]"), 0.43),
@@ -25,13 +26,13 @@ _BREAK = re.compile(f" |(?<=-)|(?={_WIDE.pattern})")
 
 def column_widths(table: TableBlock, total: int, em: int) -> list[int]:
     """Shares of `total`, for text of size `em`. Names and headers wrap before numbers do."""
-    least, most = [], []
+    least, most, is_indented = [], [], follows_numbers(table)
     for position, column in enumerate(table.columns):
         header = plain(column.header)
         cells = sorted({row[position] for row in table.rows}, key=len)[-20:]
         words = [word for text in (header, *cells) for word in _BREAK.split(text)]
         unbroken = [min(ems(word), _LONGEST_WORD) for word in words]
-        padding = _PADDING + _INDENT * follows_numbers(table)[position]
+        padding = _PADDING + _INDENT * is_indented[position]
         least.append(max([2, *unbroken, *map(ems, cells if column.numeric else [])]) + padding)
         most.append(max(least[-1], max(map(ems, (header, *cells))) + padding))
     widths, spare = list(least), max(total / em - sum(least), 0)
@@ -57,5 +58,9 @@ def ems(text: str) -> float:
     >>> ems("0.25"), ems("年龄")
     (1.75, 2.0)
     """
-    wider = sum((width - 0.5) * len(pattern.findall(text)) for pattern, width in _WIDTHS)
-    return 0.5 * len(text) + wider
+    return sum(map(_width_of, text))
+
+
+@cache
+def _width_of(character: str) -> float:
+    return next((width for pattern, width in _WIDTHS if pattern.match(character)), 0.5)
