@@ -16,7 +16,8 @@ from permimp.data.table.row_choice import RowChoice
 from permimp.data.values.blank_codes import BlankCodes, parse_blank_codes
 from permimp.data.values.dates import read_numbered_dates
 from permimp.data.values.marks import ERROR_TEXTS
-from permimp.data.values.readings import ColumnReading, Habits, Use, read_cells
+from permimp.data.values.readings import read_cells
+from permimp.data.values.records import ColumnReading, Habits, Use
 from permimp.messages import Message, refuse
 from permimp.options import Options
 from permimp.scorers import SCORERS

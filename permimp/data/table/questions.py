@@ -13,7 +13,7 @@ from permimp.data.values.blank_codes import BlankCodes, as_typed, is_usual_code,
 from permimp.data.values.labels import MOST_CLASSES, case_twins
 from permimp.data.values.marks import DASHES
 from permimp.data.values.numbers import likelier_mark
-from permimp.data.values.readings import ColumnReading, Use
+from permimp.data.values.records import ColumnReading, Use
 from permimp.messages import Message
 from permimp.messages.answers import Answer
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from permimp.data.cells import addresses, box_text, fault, letter
 from permimp.data.records import Body
 from permimp.data.table.summaries.search import find_summaries
-from permimp.data.values.readings import ColumnReading
+from permimp.data.values.records import ColumnReading
 from permimp.messages import Message
 from permimp.options import Hidden
 

@@ -1,82 +1,28 @@
 """Decides whether a column's cells are numbers, dates or labels, and reads them as such."""
 
-from dataclasses import dataclass, field, replace
-from datetime import datetime, time, timedelta
-from numbers import Number
+from dataclasses import replace
 from types import NoneType
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import cell_text
-from permimp.data.names import loose
 from permimp.data.records import UNCOMPUTED, CellError, Kind
-from permimp.data.values.blank_codes import BlankCodes
 from permimp.data.values.clock import mistaken_for_hours, read_clock_times
 from permimp.data.values.dates import read_dates
+from permimp.data.values.distinct import LONG, SAMPLE, DistinctCells
 from permimp.data.values.labels import MOST_CLASSES, read_labels, spelling_matters
 from permimp.data.values.limits import is_below_limit, stand_ins
-from permimp.data.values.marks import DASHES, is_blank_mark
+from permimp.data.values.marks import DASHES
 from permimp.data.values.numbers import Numbers, likelier_mark, read_numbers
+from permimp.data.values.records import ColumnReading, Habits, Use
 from permimp.data.values.surveys import MOST_RANGES, are_choices, restore_ranges
-from permimp.data.values.texts import Texts, floats, merge_equal
+from permimp.data.values.texts import Texts
 from permimp.data.values.units import split_quantity
-from permimp.options import BelowLimit
 
-# values: anything goes. quantities: never codes. target, classes: perhaps, or surely, the labels
-# of a classification. labels: categories or subjects, in which numbers and words may mix.
-# categories: labels even when all are numbers.
-Use = Literal["values", "quantities", "target", "classes", "labels", "categories"]
-
-# A float holds any whole number of up to 15 digits.
-_LONG = 1e15
-_SAMPLE = 256
-_FEW = 12
 # A word or two beside this many different numbers stand in for numbers, however often they come.
 _VARIED = 12
-
-
-@dataclass(frozen=True)
-class Habits:
-    """What the table's other columns, its file and the options say about a column's cells."""
-
-    blank_marks: frozenset[str] = frozenset()
-    decimal_mark: str = ""
-    # Whether the user gave the decimal mark.
-    mark_is_given: bool = False
-    # Semicolons between fields go with a decimal comma, but do not prove it.
-    has_semicolons: bool = False
-    blank_codes: BlankCodes = field(default_factory=BlankCodes)
-    below_limit: BelowLimit | None = None
-
-
-@dataclass(frozen=True)
-class ColumnReading:
-    """One column's values, with all that was reinterpreted or is in doubt."""
-
-    kind: Kind
-    values: NDArray[Any]
-    cells: NDArray[Any]
-    unit: str = ""
-    # Where cells hold something that is not of the column's kind.
-    strays: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
-    uncomputed: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
-    # Where cells such as ND have no value, because no rule was given for them.
-    below_limit: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
-    # Other values that the same cells could mean; for numbers, under a decimal comma.
-    rival: NDArray[Any] | None = None
-    # Whether numbers such as 1,3 may be lists of ticked boxes instead.
-    may_be_choices: bool = False
-    # The texts that were read as blanks because `--blank-codes` names them.
-    blank_codes: frozenset[str] = frozenset()
-    # Texts such as NA that were read as blanks, and those that were kept as labels.
-    blank_marks: frozenset[str] = frozenset()
-    kept_marks: frozenset[str] = frozenset()
-    # The decimal mark that the cells prove; "?" where either would do.
-    decimal_mark: str = ""
-    # Codes under data.note of what was reinterpreted.
-    notes: tuple[str, ...] = ()
 
 
 def read_cells(cells: NDArray[Any], use: Use, habits: Habits) -> ColumnReading:
@@ -90,7 +36,7 @@ def read_cells(cells: NDArray[Any], use: Use, habits: Habits) -> ColumnReading:
     types: set[type] = {str} if untyped else set(map(type, cells.tolist()))
     if types <= {float, NoneType} and use != "categories":
         return _all_numbers(cells.astype(np.float64))
-    column = _Distinct(cells, types, habits)
+    column = _Reader(cells, types, habits)
     is_plain = column.is_plain()
     reading = column.read(use)
     if reading.kind == "number" and untyped and is_plain:
@@ -107,69 +53,11 @@ def _all_numbers(values: NDArray[np.float64]) -> ColumnReading:
     return ColumnReading("empty" if np.isnan(values).all() else "number", values, values)
 
 
-def _simplify(cell: Any) -> str | float:
-    """Each cell is a number or a text; a clock time is the part of a day that Excel holds."""
-    if isinstance(cell, time):
-        cell = datetime.combine(datetime.min, cell, tzinfo=None) - datetime.min
-    if isinstance(cell, timedelta):
-        return cell / timedelta(days=1)
-    if isinstance(cell, CellError):
-        return ""
-    is_number = isinstance(cell, Number) and not isinstance(cell, bool | complex)
-    if not is_number or (isinstance(cell, int) and abs(cell) >= _LONG):
-        return cell_text(cell)
-    return float(cell)
+class _Reader(DistinctCells):
+    """Decides what the different cells mean together."""
 
-
-def _different_cells(cells: NDArray[Any], types: set[type]) -> tuple[Any, NDArray[np.intp]]:
-    """Cells that each stand for their equals, and each cell's position among them."""
-    if bool in types:
-        # True and 1 would be one key of a dict.
-        cells = np.fromiter((cell_text(it) if type(it) is bool else it for it in cells), object)
-    sample = cells[:_SAMPLE].tolist()
-    seen = set(sample) if cells.dtype.kind == "T" and len(cells) > _SAMPLE else set()
-    # Varied numbers are read faster than they are told apart.
-    if len(set(sample)) * 2 >= _SAMPLE and np.isnan(floats(sample)).mean() <= 0.5:
-        blanks = [text for text in seen if not text or is_blank_mark(text)]
-        items, codes = merge_equal(cells, blanks, only_these=True)
-        return items if seen else items.tolist(), codes
-    items, codes = merge_equal(cells, seen if len(seen) <= _FEW else (), only_these=False)
-    return items.tolist(), codes
-
-
-class _Distinct:
-    """A column as its different cells, so that each is read once."""
-
-    def __init__(self, cells: NDArray[Any], types: set[type], habits: Habits) -> None:
-        self.habits = habits
-        self.lists_choices = False
-        self.has_times = bool(types & {time, timedelta})
-        self.items, self.codes = _different_cells(cells, types)
-        self.counts = np.bincount(self.codes)
-
-        if types == {str}:
-            self.text_at, self.texts = np.arange(len(self.items)), self.items
-            self.values = np.empty(len(self.items))
-        else:
-            self.items = [it if type(it) in (str, float) else _simplify(it) for it in self.items]
-            self.text_at = np.flatnonzero([isinstance(item, str) for item in self.items])
-            self.texts = [self.items[at] for at in self.text_at.tolist()]
-            self.values = np.array([0 if isinstance(i, str) else i for i in self.items], float)
-        self.numbers = read_numbers(self.texts, habits.decimal_mark)
-        self.values[self.text_at] = self.numbers.values
-
-        # What is no number is blank, a code or a mark for a blank, or a word.
-        self.marks: dict[int, str] = {}
-        self.words: dict[int, str] = {}
-        codes, coded = habits.blank_codes.texts, set()
-        for at in np.flatnonzero(np.isnan(self.values)).tolist():
-            if not (text := cell_text(self.items[at])):
-                continue
-            if codes and loose(text) in codes:
-                coded.add(text)
-            else:
-                (self.marks if is_blank_mark(text) else self.words)[at] = text
-        self.coded = frozenset(coded)
+    # Whether `read` found lists of ticked boxes, such as 1,3.
+    lists_choices = False
 
     def read(self, use: Use) -> ColumnReading:
         numeric = self.counts[~np.isnan(self.values)].sum()
@@ -187,30 +75,11 @@ class _Distinct:
             return other
         return self._labels(self.habits.blank_marks)
 
-    def is_plain(self) -> bool:
-        """Whether the values say all that the texts do."""
-        has_texts = self.marks or self.words or self.coded
-        return not (has_texts or self.numbers.formatted or self.numbers.is_padded)
-
-    def typed(self, *, as_text: bool) -> NDArray[np.object_]:
-        """A text file's cells with the types that a spreadsheet would give them, losing nothing."""
-        cells = self.numbers.values.astype(object)
-        stays_text = ~(np.abs(self.numbers.values) < _LONG) | (as_text or self.numbers.is_padded)
-        stays_text[self.numbers.formatted] = True
-        texts = map(self.texts.__getitem__, np.flatnonzero(stays_text).tolist())
-        cells[stays_text] = np.fromiter((text if text.strip() else None for text in texts), object)
-        return cells
-
-    def _texts(self, blanks: frozenset[str]) -> list[str]:
-        """Each different cell's text; "" for these blanks and for the user's codes."""
-        blanks |= self.coded
-        return ["" if text in blanks else text for text in map(cell_text, self.items)]
-
     def _words_replace_numbers(self) -> bool:
         """Whether a column of mostly words, such as ND, is one of numbers all the same."""
         words = set(self.words.values())
         numbers = len(np.unique(self.values[~np.isnan(self.values)]))
-        if len(words) > _SAMPLE:
+        if len(words) > SAMPLE:
             return False
         others = {word for word in words if not is_below_limit(word)}
         if len(others) <= 2 and numbers >= _VARIED:
@@ -222,7 +91,7 @@ class _Distinct:
         """Answers such as 1-2, which Excel has turned into dates."""
         if not self.words or len(self.items) > MOST_RANGES or len(self.codes) < 3 * len(self.items):
             return None
-        texts = self._texts(frozenset(self.marks.values()))
+        texts = self.texts_without(frozenset(self.marks.values()))
         if not (ranges := restore_ranges(list(filter(None, texts)))):
             return None
         labels = read_labels([ranges.get(text, text) for text in texts], self.counts)
@@ -231,10 +100,10 @@ class _Distinct:
 
     def _choices(self, as_labels: bool) -> ColumnReading | None:
         """Lists of ticked boxes such as 1,3: labels where that is sure, otherwise a question."""
-        if not any("," in text or "，" in text for text in self.texts[:_SAMPLE]):
+        if not any("," in text or "，" in text for text in self.texts[:SAMPLE]):
             return None
         marks, habits = frozenset(self.marks.values()), self.habits
-        verdict = are_choices(self._texts(marks), self.counts, habits.decimal_mark)
+        verdict = are_choices(self.texts_without(marks), self.counts, habits.decimal_mark)
         if verdict == "no":
             return None
         said = habits.decimal_mark if habits.mark_is_given else ""
@@ -267,7 +136,7 @@ class _Distinct:
         """Whether reading these numbers by value would lose what tells them apart."""
         if use in ("quantities", "categories"):
             return use == "categories"
-        long = np.flatnonzero(np.abs(self.numbers.values) >= _LONG).tolist()
+        long = np.flatnonzero(np.abs(self.numbers.values) >= LONG).tolist()
         if len(long) * 2 > len(self.items) and all(self.texts[at].isdigit() for at in long):
             return True
         if use == "values" or (use == "target" and self._has_many_items()):
@@ -277,7 +146,7 @@ class _Distinct:
         return spelling_matters([cell_text(text) for text in self.texts])
 
     def _has_many_items(self) -> bool:
-        return any(len(set(some)) > MOST_CLASSES for some in (self.items[:_SAMPLE], self.items))
+        return any(len(set(some)) > MOST_CLASSES for some in (self.items[:SAMPLE], self.items))
 
     def _numbers(self, numbers: Numbers, texts: Texts) -> ColumnReading:
         read = ~np.isnan(numbers.values)
@@ -318,7 +187,7 @@ class _Distinct:
             self.values[wrong] /= 60
             notes = ("clock_times", "minutes") if are_minutes or wrong.any() else ("clock_times",)
             return replace(self._reading("number", self.values), notes=notes)
-        if not any(map(split_quantity, words[:_SAMPLE])):
+        if not any(map(split_quantity, words[:SAMPLE])):
             return None
         parts = [part for part in map(split_quantity, words) if part]
         units = {unit for _, unit in parts}
@@ -358,7 +227,7 @@ class _Distinct:
         # Beside "+", a dash is a test result.
         real = marks & DASHES if {"+", "＋"} & set(self.words.values()) else frozenset()
         blanks = (marks & blank_marks) - real
-        texts = self._texts(blanks)
+        texts = self.texts_without(blanks)
         if not any(texts):
             return self._reading("empty", self.values)
         values = np.array(read_labels(texts, self.counts), dtype=object)[self.codes]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from permimp.data.cells import cell_text
-from permimp.data.values.readings import ColumnReading
+from permimp.data.values.records import ColumnReading
 
 _SUM = r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|[合总小共] *计|总和|汇总|求和|[合總]計"
 _OTHER = (
