@@ -12,7 +12,6 @@ An entry is a `str.format` pattern with these additions:
 import locale
 import os
 import string
-import subprocess
 import sys
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
@@ -87,6 +86,8 @@ def system_language() -> Language:
 
         name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
     elif sys.platform == "darwin" and not name:
+        import subprocess
+
         # Programs that Excel starts get no LANG.
         query = ["defaults", "read", "-g", "AppleLocale"]
         name = subprocess.run(query, capture_output=True, encoding="utf-8").stdout

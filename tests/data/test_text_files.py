@@ -1,6 +1,7 @@
 import csv
 import io
 
+import numpy as np
 import pytest
 
 from permimp.data import cells
@@ -183,3 +184,11 @@ def test_one_odd_cell_far_down_a_column_of_numbers(tmp_path, late, value, cell):
     table = read(write_text(tmp_path, rows))
     assert values(table)["x"] == [*numbers, value, 3.5]
     assert cells.cell_text(table.columns[0].cells[-2]) == str(cell)
+
+
+def test_rows_that_grow_shorter_are_all_kept(tmp_path):
+    """The room for the cells is judged by the first lines."""
+    numbers = np.random.default_rng(0).normal(size=(30_000, 2))
+    numbers[300:] = numbers[300:].round(1)
+    table = read(write_text(tmp_path, [["x", "y"], *numbers.tolist()]))
+    assert values(table) == {"x": numbers[:, 0].tolist(), "y": numbers[:, 1].tolist()}

@@ -15,12 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import check_size
+from permimp.data.values.texts import quick_width
 from permimp.messages import refuse
 
 # The cells, or None if all are empty, and the number of fields in each row.
 Block = tuple[NDArray[Any] | None, list[int]]
 
-_WIDEST_BYTES = 40
+_WIDEST_BYTES = 32
 
 
 def split_lines(lines: Iterator[str], separator: str, size: int) -> Iterator[Block]:
@@ -77,7 +78,8 @@ def _regular_cells(lines: list[str], separator: str) -> NDArray[Any] | None:
     form: dict[str, Any] = {"delimiter": separator, "quotechar": '"', "comments": None, "ndmin": 2}
     with suppress(ValueError, TypeError):
         # Bytes of a fixed width are the quickest to fill. A cell that fills it may have been cut.
-        width = max(map(len, "".join(lines[-3:]).replace("\n", separator).split(separator))) + 5
+        fields = "".join(lines[-3:]).replace("\n", separator).split(separator)
+        width = quick_width(max(map(len, fields)) + 5)
         if text.isascii() and width <= _WIDEST_BYTES:
             cells = np.loadtxt(lines, f"S{width}", **form)
             if not cells.view(np.uint8)[:, width - 1 :: width].any():

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from permimp.data.cells import LARGE_AREA, fault, fits_limits, letter
+from permimp.data.cells import LARGE_AREA, MOST_CELLS, fault, fits_limits, letter
 from permimp.data.records import Grid
 from permimp.data.sources.encodings import GBK, WESTERN, detect_encoding
-from permimp.data.sources.fields import split_lines, trimmed
+from permimp.data.sources.fields import Block, split_lines, trimmed
 from permimp.messages import InputError, Message, refuse
 
 # On a tie the earlier wins: a comma also occurs inside names and numbers.
@@ -58,36 +58,44 @@ def _parse(data: bytes, encoding: str) -> tuple[Any, list[int], str]:
     separator = declared[1] if declared else _separator(sample)
     width = max(line.count(separator) for line in sample) + 1
     batch = _BATCH_CELLS // width + 1
-    if not fits_limits(data.count(b"\n") or data.count(b"\r"), width):
+    is_huge = len(data) > MOST_CELLS
+    if is_huge and not fits_limits(data.count(b"\n") or data.count(b"\r"), width):
         # Quoted line breaks make this a bound only: count exactly, keeping nothing.
         deque(split_lines(_lines(data, encoding), separator, batch), maxlen=0)
 
-    widths: list[int] = []
-    blocks = []
-    for block, lengths in split_lines(_lines(data, encoding), separator, batch):
-        # Excel may save a million empty lines after a table.
-        if block is not None:
-            blocks.append((len(widths), block))
-        widths += lengths
-    cells = _joined(blocks, max(widths))
+    # A little more than if the whole file is like its start.
+    bytes_per_cell = max(sum(map(len, sample)) / (len(sample) * width), 1)
+    likely_cells = int(1.1 * len(data) / bytes_per_cell)
+    cells, widths = _stacked(split_lines(_lines(data, encoding), separator, batch), likely_cells)
     if declared:
         cells[0] = ""
     return cells, widths, separator
 
 
-def _joined(blocks: list[tuple[int, Any]], width: int) -> Any:
-    """One array of the blocks, each at its first row. Empties the list, to free them early."""
-    first, last = blocks[-1] if blocks else (0, np.empty((1, 0)))
-    height = first + len(last)
-    if height * width > max(LARGE_AREA, 5 * width * sum(len(block) for _, block in blocks)):
-        row, column = np.argwhere(last.astype("T") != "")[-1].tolist()
-        raise InputError(fault("data.far_cells", "", [f"{letter(column + 1)}{first + row + 1}"]))
-    cells = np.zeros((height, width), dtype="T", order="F")
-    while blocks:
-        first, block = blocks.pop()
-        # Casting is twice as quick between arrays of one layout.
-        cells[first : first + len(block), : block.shape[1]] = np.asfortranarray(block)
-    return cells
+def _stacked(blocks: Iterator[Block], likely_cells: int) -> tuple[Any, list[int]]:
+    """One array of the blocks, filled as they come, and the number of fields on each row."""
+    cells: Any = np.zeros((1, 1), dtype="T")
+    widths: list[int] = []
+    height, rows_used = 1, 0
+    for block, lengths in blocks:
+        first = len(widths)
+        widths += lengths
+        # Excel may save a million empty lines after a table.
+        if block is None:
+            continue
+        height, width = len(widths), max(cells.shape[1], block.shape[1])
+        rows_used += len(block)
+        if height * width > LARGE_AREA and height > 5 * rows_used:
+            row, column = np.argwhere(block.astype("T") != "")[-1].tolist()
+            address = f"{letter(column + 1)}{first + row + 1}"
+            raise InputError(fault("data.far_cells", "", [address]))
+        if height > len(cells) or width > cells.shape[1]:
+            earlier = cells[:first]
+            room = max(likely_cells // width, height * 3 // 2)
+            cells = np.zeros((room, width), dtype="T", order="F")
+            cells[: len(earlier), : earlier.shape[1]] = earlier
+        cells[first:height, : block.shape[1]] = block
+    return cells[:height], widths
 
 
 def _separator(lines: list[str]) -> str:

@@ -13,11 +13,10 @@ Texts = Sequence[str] | NDArray[Any]
 
 _CHUNK = 16_384
 _WIDEST = 32
-_EXACT_DIGITS = 15
-# With a sign, a point, and the room that `packed` leaves.
-_WIDEST_DECIMAL = _EXACT_DIGITS + 5
+# Bytes of this width hold at most 15 digits, which a float holds exactly.
+_SHORT = 16
 _PADDED = re.compile(r"\n *0\d")
-_POWERS_OF_TEN = np.array([float(10**power) for power in range(_WIDEST_DECIMAL)])
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(_SHORT)])
 
 
 def merge_equal(
@@ -46,6 +45,11 @@ def merge_equal(
     return cells[is_first], (np.cumsum(is_first) - 1)[first]
 
 
+def quick_width(least: int) -> int:
+    """numpy converts between strings and bytes in half the time if the bytes come in sixteens."""
+    return -(-least // 16) * 16
+
+
 def packed(texts: Texts) -> Texts:
     """A long column of short ASCII texts as bytes, which `floats` and `joined` read quickest.
 
@@ -53,8 +57,8 @@ def packed(texts: Texts) -> Texts:
     """
     if not isinstance(texts, np.ndarray) or not len(texts):
         return texts
-    width = max(map(len, texts[:256].tolist())) + 3
-    if width > _WIDEST:
+    longest = max(map(len, texts[:256].tolist()))
+    if (width := quick_width(longest + 1)) > _WIDEST:
         return texts
     cells = texts.astype(f"V{width}").view(f"S{width}")
     characters = _characters(cells)
@@ -71,7 +75,7 @@ def floats(cells: Sequence[Any] | NDArray[Any]) -> NDArray[np.float64]:
     values = np.empty(len(cells))
     for start in range(0, len(cells), _CHUNK):
         some, part = cells[start : start + _CHUNK], values[start : start + _CHUNK]
-        if _is_packed(some) and some.itemsize <= _WIDEST_DECIMAL:
+        if _is_packed(some) and some.itemsize == _SHORT:
             part[:], is_read = _short_decimals(_characters(some))
             part[~is_read] = _floats(some[~is_read])
         else:
@@ -108,18 +112,18 @@ def _characters(cells: NDArray[np.bytes_]) -> NDArray[np.uint8]:
 def _short_decimals(characters: NDArray[np.uint8]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """The values of texts such as -12.5, and which texts are such.
 
-    Up to 15 digits, both 125 and 10 are exact floats, so their quotient is what `float` gives.
+    Both 125 and 10 are exact floats, so their quotient is what `float` gives.
     """
     codes = np.ascontiguousarray(characters.T)
+    codes = codes[: np.flatnonzero(codes.max(axis=1)).max(initial=0) + 1]
     digits = codes - np.uint8(ord("0"))
     is_digit, is_point, is_negative = digits < 10, codes == ord("."), codes[0] == ord("-")
     n_digits, n_points = is_digit.sum(0, np.uint8), is_point.sum(0, np.uint8)
     positions = np.arange(1, len(codes) + 1, dtype=np.uint8)[:, None]
     lengths = ((codes > 0) * positions).max(0)
-    is_read = (n_digits + n_points + is_negative == lengths) & (n_points <= 1)
-    is_read &= (n_digits >= 1) & (n_digits <= _EXACT_DIGITS)
+    is_read = (n_digits + n_points + is_negative == lengths) & (n_points <= 1) & (n_digits > 0)
     whole = np.zeros(len(characters))
-    for digit, counts in zip(digits[: lengths.max()], is_digit, strict=False):
+    for digit, counts in zip(digits, is_digit, strict=True):
         # Times 10 at a digit, and times 1 at anything else.
         whole *= counts * np.uint8(9) + np.uint8(1)
         whole += digit * counts

@@ -4,6 +4,7 @@ That probability is called luck here: 1 is no evidence, and 1e-9 leaves no doubt
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,23 @@ CENTRAL = [0, 1, 2, -1]
 
 
 @dataclass(frozen=True)
+class SideBySide:
+    """Columns of numbers, with NaN for a blank. Only the rows that are asked for are copied.
+
+    >>> SideBySide([np.array([1.0, 2.0]), np.array([3.0, 4.0])])[1]
+    array([2., 4.])
+    """
+
+    columns: Sequence[Floats]
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __getitem__(self, rows: int | NDArray[np.intp]) -> Floats:
+        return np.array([column[rows] for column in self.columns]).T
+
+
+@dataclass(frozen=True)
 class _Statistics:
     """Those of one column of a block."""
 
@@ -37,9 +55,9 @@ class _Statistics:
 
 
 class Block:
-    """Some rows of a table's numbers, which have the shape (rows, columns) and NaN for a blank."""
+    """Some rows of a table's numbers."""
 
-    def __init__(self, numbers: Floats, rows: NDArray[np.intp]) -> None:
+    def __init__(self, numbers: SideBySide, rows: NDArray[np.intp]) -> None:
         self.numbers, self.rows = numbers, rows
         self._known: dict[int, _Statistics | None] = {}
 
@@ -81,7 +99,7 @@ class Block:
     def holds_copy_of(self, row: int) -> bool:
         same, cells = self.rows, self.numbers[row]
         for column in np.flatnonzero(np.isfinite(cells)).tolist():
-            same = same[self.numbers[same, column] == cells[column]]
+            same = same[self.numbers.columns[column][same] == cells[column]]
         return bool(len(same))
 
     def is_unlike(self, row: int) -> bool:
@@ -95,14 +113,14 @@ class Block:
 
     def _statistics(self, column: int) -> _Statistics | None:
         if column not in self._known:
-            values = self.numbers[:, column][self.rows]
+            values = self.numbers.columns[column][self.rows]
             values = values[np.isfinite(values)]
             self._known[column] = _describe(values) if len(values) > 1 else None
         return self._known[column]
 
     def _commonness(self, column: int, value: float, statistics: _Statistics) -> float:
         """The share of the column's rows that have this value, or 0 if it is rare."""
-        sample = self.numbers[:_SAMPLE, column]
+        sample = self.numbers.columns[column][:_SAMPLE]
         # The centre point of a designed experiment is the mean of each factor.
         is_centre = math.isclose(2 * value, statistics.low + statistics.high)
         if is_centre and len(np.unique(sample)) <= 5:

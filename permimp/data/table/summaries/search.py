@@ -10,11 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from permimp.data.cells import cell_text
-from permimp.data.table.summaries.evidence import CENTRAL, LUCK_OF_COMMON_VALUES, Block, Floats
+from permimp.data.table.summaries.evidence import (
+    CENTRAL,
+    LUCK_OF_COMMON_VALUES,
+    Block,
+    Floats,
+    SideBySide,
+)
 from permimp.data.table.summaries.labels import PLAIN, Hint, RowLabel, row_labels
 from permimp.data.table.summaries.stale import stale_rows
 from permimp.data.values.numbers import read_numbers
-from permimp.data.values.readings import ColumnReading
+from permimp.data.values.records import ColumnReading
 
 # The luck below which rows are summaries: all runs under one label together, or one without.
 _CONVINCING = {Hint.NONE: 1e-8, Hint.SPACED: 1e-6, Hint.ODD: 1e-6, Hint.NAMED: 0.01}
@@ -54,14 +60,15 @@ def find_summaries(
     numeric = [reading for reading in readings if reading.kind == "number"][-_MOST_COLUMNS:]
     if not numeric or len(sheet_rows) < 3:
         return [], []
-    numbers = np.array([_with_means(reading) for reading in numeric]).T
+    numbers = SideBySide([_with_means(reading) for reading in numeric])
     labels, last = row_labels(readings), len(numbers) - 1
     gaps = (np.flatnonzero(np.diff(sheet_rows) > 1) + 1).tolist()
     found = _summary_rows(numbers, labels, gaps)
     # Summaries may also stand above their rows, as in a pivot table.
     if not found and (0 in labels or last < _LONG_TABLE):
         mirrored = {last - row: label for row, label in labels.items()}
-        found = [last - row for row in _summary_rows(numbers[::-1], mirrored, [])][::-1]
+        upside_down = SideBySide([column[::-1] for column in numbers.columns])
+        found = [last - row for row in _summary_rows(upside_down, mirrored, [])][::-1]
     return found, stale_rows(numbers, labels, found)
 
 
@@ -75,7 +82,9 @@ def _with_means(reading: ColumnReading) -> Floats:
     return values
 
 
-def _summary_rows(numbers: Floats, labels: Mapping[int, RowLabel], gaps: list[int]) -> list[int]:
+def _summary_rows(
+    numbers: SideBySide, labels: Mapping[int, RowLabel], gaps: list[int]
+) -> list[int]:
     search = _Search(numbers, labels, gaps)
     runs = search.runs()
     if failed := {run.label for run in runs} - search.upheld(runs) - {PLAIN}:
@@ -90,7 +99,9 @@ def _summary_rows(numbers: Floats, labels: Mapping[int, RowLabel], gaps: list[in
 class _Search:
     """One pass down the table."""
 
-    def __init__(self, numbers: Floats, labels: Mapping[int, RowLabel], gaps: list[int]) -> None:
+    def __init__(
+        self, numbers: SideBySide, labels: Mapping[int, RowLabel], gaps: list[int]
+    ) -> None:
         self.numbers, self.labels, self.gaps = numbers, labels, gaps
         self.size = len(numbers)
         self.is_data = np.ones(self.size, dtype=bool)

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from permimp.data.table.summaries.evidence import Floats
+from permimp.data.table.summaries.evidence import Floats, SideBySide
 from permimp.data.table.summaries.labels import PLAIN, Hint, RowLabel
 
 # The luck below which the last rows are asked about.
@@ -16,7 +17,9 @@ _FEWEST_ROWS = 5
 _SAMPLE = 2_000
 
 
-def stale_rows(numbers: Floats, labels: Mapping[int, RowLabel], found: Sequence[int]) -> list[int]:
+def stale_rows(
+    numbers: SideBySide, labels: Mapping[int, RowLabel], found: Sequence[int]
+) -> list[int]:
     """`found` are the summary rows that do agree."""
     is_data = np.ones(len(numbers), dtype=bool)
     is_data[list(found)] = False
@@ -39,7 +42,7 @@ def stale_rows(numbers: Floats, labels: Mapping[int, RowLabel], found: Sequence[
     for row in (*sorted(named), *sorted(named, reverse=True)):
         if {row - 1, row + 1} & stale:
             stale.add(row)
-    stale.update(_last_rows(numbers, labels, np.flatnonzero(is_data).tolist()))
+    stale.update(_last_rows(numbers, labels, np.flatnonzero(is_data)))
     rows = sorted(row for row in stale if is_data[row])
     # A table that is mostly statistics has them as its data.
     return rows if len(rows) * 2 < is_data.sum() else []
@@ -56,13 +59,15 @@ def _is_no_data(row: Floats, data: Floats, label: RowLabel) -> bool:
     return bool(known.sum() > 1 and np.all(np.abs(row) < np.nanmin(data, axis=0) / 2))
 
 
-def _last_rows(numbers: Floats, labels: Mapping[int, RowLabel], rows: list[int]) -> list[int]:
+def _last_rows(
+    numbers: SideBySide, labels: Mapping[int, RowLabel], rows: NDArray[np.intp]
+) -> list[int]:
     """Those at the end that are roughly a mean, a spread or a sum of the rest."""
     count = min(_LONGEST_RUN, len(rows) - _FEWEST_ROWS, len(rows) // 3)
     if count < 1:
         return []
     data = numbers[rows[: -count : len(rows) // _SAMPLE + 1]]
-    hints = {row: labels.get(row, PLAIN).hint for row in rows[-count:]}
+    hints = {row: labels.get(row, PLAIN).hint for row in rows[-count:].tolist()}
     is_labelled = hints[rows[-1]] >= Hint.ODD
     elsewhere = {label for row, label in labels.items() if row not in hints and label.text}
     # The luck of each statistic. Several rows near the mean are only a calm stretch of data.
@@ -79,7 +84,7 @@ def _last_rows(numbers: Floats, labels: Mapping[int, RowLabel], rows: list[int])
         # Once a row is stale, so is the rest of its run.
         if stale or (is_telling and math.prod(lucks.values()) < _SUSPICIOUS[hints[row]]):
             stale = length
-    return rows[len(rows) - stale :]
+    return list(hints)[count - stale :]
 
 
 def _rough_luck(row: Floats, data: Floats, size: int) -> tuple[float, str]:
