@@ -25,18 +25,20 @@ def build_dataset(table: Table, options: Options) -> Dataset:
     """Raises InputError with every problem that was found."""
     development, test = part_cohorts(table, options)
     usage = decide_usage(development, options)
+    if not options.target:
+        names = [column.name for column in development.columns]
+        # Which columns are used depends on the target, so their problems can wait.
+        raise InputError(Message("data.no_target", {"names": names}), *usage.roles.problems)
+    if problems := find_problems(usage):
+        raise InputError(*problems)
     return with_test_set(_dataset(usage), usage, test, table) if test else _dataset(usage)
 
 
 def _dataset(usage: Usage) -> Dataset:
+    """`usage` has a target, and no problems."""
     table, options, roles = usage.table, usage.options, usage.roles
-    if not options.target:
-        names = [column.name for column in table.columns]
-        # Which columns are used depends on the target, so their problems can wait.
-        raise InputError(Message("data.no_target", {"names": names}), *roles.problems)
-    problems = find_problems(usage)
-    if problems or roles.target is None or usage.task is None:
-        raise InputError(*problems)
+    assert roles.target is not None
+    assert usage.task is not None
     target = usage.used[roles.target]
     features = tuple(usage.used[at] for at in usage.choice.features)
     return Dataset(
