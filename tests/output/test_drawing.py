@@ -10,6 +10,8 @@ from permimp import charts
 from permimp.charts import Axis, Chart, Panel
 from permimp.output.charts import style
 from permimp.output.charts.drawing import draw
+from permimp.output.charts.frames import Frame
+from permimp.output.charts.lettering import Lettering
 
 UNIT = Axis(limits=(0, 1))
 
@@ -64,3 +66,23 @@ def test_odd_numbers_and_long_texts_stay_on_the_page(values):
     pixels = pixels_of(levels, Panel(Axis(long), Axis(long), layers, long), columns=2)
     for edge in (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]):
         assert edge.min() == 255
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [
+        (["Chinstrap penguin (Pygoscelis antarctica)", "Gentoo"], ["Chinstrap penguin", "Gentoo"]),
+        (["Oak (old)", "Ash (young)"], ["Oak (old)", "Ash (young)"]),
+        (["Oak (over a hundred years of age)", "Oak (young)"], ["Oak (over…", "Oak (young)"]),
+    ],
+)
+def test_a_heatmap_drops_a_remark_before_it_cuts_a_name(names, shown):
+    axis = Axis(categories=names)
+    panel = Panel(axis, axis, [charts.Heatmap([[1, 0], [0, 1]], (0, 1))])
+    frame = Frame(panel, 1, Lettering(Chart([panel]), "en"), width=2.85)
+    frame.fit(frame.left, is_lettered=False)
+    for labels in (frame.y_labels, frame.x_labels):
+        for label, wanted in zip(labels, shown, strict=True):
+            start, is_cut, _ = wanted.partition("…")
+            flat = label.replace("\n", " ")
+            assert flat.startswith(start) if is_cut else flat == wanted

@@ -5,7 +5,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from permimp.charts import Bars, Dots, Panel
+from permimp.charts import Axis, Bars, Dots, Panel
 from permimp.output.charts import scales, style
 from permimp.output.charts.layers import Plot, draw_layer, draw_values, heat_colours
 from permimp.output.charts.lettering import Lettering
@@ -16,6 +16,8 @@ from permimp.output.charts.style import LINE_HEIGHT, PAD, TICK
 _EDGE, _ROW_PADDING, _SERIES_HEIGHT = 0.1, 0.09, 0.125
 # A category has three lines, or two where the figure would outgrow a page.
 _MOST_TALL_LABELS = 14
+# So few columns, or rows of a heatmap, leave each name more room.
+_FEW_NAMES = 6
 # The share of a panel's width that the names of its rows may take.
 _LABEL_SHARE, _SHORTEST_ROOM = 0.39, 0.7
 _TALLEST_PLOT, _LARGEST_CELL, _SCALE_WIDTH = 3.0, 0.8, 0.1
@@ -150,12 +152,23 @@ class Frame:
         if not axis.categories:
             ticks = scales.round_ticks(self.y_span, 6) if axis.ticks is None else axis.ticks
             return ticks, scales.tick_labels(ticks)
-        count = len(axis.categories)
-        lines, room = 3 if count <= _MOST_TALL_LABELS else 2, self.width * _LABEL_SHARE
+        names, (lines, room) = self._names(axis), self._room_for_names(axis)
+        labels = [self.lettering.wrapped(name, room, self.size, lines) for name in names]
+        return range(len(names)), labels
+
+    def _names(self, axis: Axis) -> list[str]:
+        """A heatmap has little room, and Latin names or the like are better lost than cut."""
+        names, (lines, room) = self.lettering.names(axis.categories), self._room_for_names(axis)
         if self.heatmap:
-            lines, room = 2 if count <= 6 else 1, max(room * 0.7, _SHORTEST_ROOM)
-        names = self.lettering.names(axis.categories)
-        return range(count), [self.lettering.wrapped(it, room, self.size, lines) for it in names]
+            return self.lettering.without_remarks(names, lines * room, self.size)
+        return names
+
+    def _room_for_names(self, axis: Axis) -> tuple[int, float]:
+        """As rows: the lines that each may take, and their length."""
+        count, room = len(axis.categories), self.width * _LABEL_SHARE
+        if self.heatmap:
+            return 2 if count <= _FEW_NAMES else 1, max(room * 0.7, _SHORTEST_ROOM)
+        return 3 if count <= _MOST_TALL_LABELS else 2, room
 
     def _x_ticks(self) -> tuple[Sequence[float], list[str], bool]:
         """The places, their labels, and whether those must slant to fit."""
@@ -168,7 +181,7 @@ class Frame:
                 if (self._widest(labels) + 0.1) * len(labels) < self.plot_width:
                     break
             return ticks, labels, False
-        names = self.lettering.names(axis.categories)
+        names = self._names(axis)
         room = self.plot_width / len(names) - PAD
         if self._widest([word for name in names for word in name.split()]) <= room:
             level = [wrapped(name, room, self.size, 4) for name in names]
@@ -176,7 +189,8 @@ class Frame:
                 return range(len(names)), level, False
         # A slanted name reaches to the left, and must stay in the cell.
         reach = self.left + self.plot_width * self.x_span.share(range(len(names))) - _EDGE
-        rooms = np.minimum(reach / _SLANT, self.width * _LABEL_SHARE * 0.7).clip(_SHORTEST_ROOM)
+        longest = self.width * _LABEL_SHARE * (1 if len(names) <= _FEW_NAMES else 0.7)
+        rooms = np.minimum(reach / _SLANT, longest).clip(_SHORTEST_ROOM)
         slanted = [wrapped(it, room, self.size, 1) for it, room in zip(names, rooms, strict=True)]
         return range(len(names)), slanted, True
 

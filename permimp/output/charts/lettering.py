@@ -12,6 +12,7 @@ from permimp.output.charts.fonts import choose_fonts
 _OWN_CHARACTERS = string.digits + string.ascii_lowercase + "#.−+() …"
 # Where a line may break: after a word, a hyphen or an underscore, or between Chinese characters.
 _PIECE = re.compile(r"[（(]?(?:[^\s\-_\u2e80-\uffef]+|.)[\-_，、）)]*\s*")
+_REMARK = re.compile(r"(?<=\S)\s*[(（][^(（]*[)）]$")
 
 
 class Lettering:
@@ -29,6 +30,12 @@ class Lettering:
             return [choice[0] for choice in choices]
         self.keyed = True
         return [f"#{number}" for number in range(1, len(texts) + 1)]
+
+    def without_remarks(self, names: Sequence[str], room: float, size: float) -> list[str]:
+        """If a name is wider than `room`, all lose their last brackets, if they still differ."""
+        bare = [_REMARK.sub("", name) for name in names]
+        is_tight = not all(self._fits(name, room, size) for name in names)
+        return bare if is_tight and len(set(bare)) == len(bare) else list(names)
 
     def title(self, text: Text | None, number: int) -> str:
         """A title of the panel with this number, which stands in if it cannot be drawn."""
