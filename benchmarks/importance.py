@@ -129,10 +129,10 @@ class Timing:
 
 
 def timed(action: Callable[[], Any], cores: int) -> tuple[float, Any]:
-    """The median of up to nine runs, as many as fit in half a second."""
+    """The median of up to 31 runs, as many as fit in half a second."""
     clock = time.perf_counter if cores > 1 else time.process_time
     seconds: list[float] = []
-    while len(seconds) < 9 and sum(seconds) < 0.5:
+    while len(seconds) < 31 and sum(seconds) < 0.5:
         started = clock()
         result = action()
         seconds.append(clock() - started)

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceW
 
 @pytest.mark.parametrize("scoring", REGRESSION + CLASSIFICATION)
 @pytest.mark.parametrize("family", FAMILIES)
-@settings(max_examples=4)
+@settings(max_examples=6)
 @given(
     kind=st.sampled_from(["continuous", "likert", "heavy_tailed", "categorical"]),
     features=st.sampled_from([4, 2, 18]),
