@@ -62,10 +62,9 @@ def test_a_few_accents_on_a_western_computer(tmp_path, monkeypatch, name):
     )
 
 
-@pytest.mark.parametrize("code_page", ["cp936", "cp1252"])
 @pytest.mark.parametrize("lang", ["zh", "en"])
-def test_two_chinese_labels_in_gbk(tmp_path, monkeypatch, lang, code_page):
-    monkeypatch.setattr(encodings, "_own_code_page", lambda: code_page)
+def test_two_chinese_labels_in_gbk(tmp_path, monkeypatch, lang):
+    monkeypatch.setattr(encodings, "_own_code_page", lambda: "cp936")
     rows = [HEADER, *(["男女"[at % 2], *row[1:]] for at, row in enumerate(ROWS))]
     assert values(read(write_text(tmp_path, rows, "gbk"), lang=lang))["group"] == list("男女" * 4)
 

@@ -7,7 +7,7 @@ from permimp.analysis.conclusions.findings import TOP
 from permimp.analysis.conclusions.groups import is_about_groups, rivals_of
 from permimp.analysis.conclusions.ranking import caveats
 from permimp.results import Results
-from permimp.statements import Findings, Statement, Topic
+from permimp.statements import Findings, Joint, Statement, Topic
 
 
 class Closing(Topic):
@@ -39,10 +39,8 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         yield Closing.MODEST()
     groups = [it for it in found.groups if it.matters and (it.only_together or not it.cluster)]
     of_groups = [Closing.GROUPS(groups=groups[:TOP], are_more=len(groups) > TOP)] if groups else []
-    given = [it for it in found.groups if not it.cluster]
-    if found.basis == "intervals" and groups[1:] and groups[0] in given[:1] and given[1:]:
-        is_ahead = not rivals_of(results, given[0], given)
-        of_groups += [Closing.GROUP_AHEAD(group=given[0])] * is_ahead
+    if len(groups) > 1 and _leads_the_users_groups(results, found, groups[0]):
+        of_groups.append(Closing.GROUP_AHEAD(group=groups[0]))
     of_features = list(_features(found))
     yield from of_groups + of_features if is_about_groups(results) else of_features + of_groups
     masked = {*found.masked.predictable, *found.masked.correlated}
@@ -52,6 +50,13 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
         yield Closing.PROVISIONAL()
     if found.leaders or groups:
         yield Reading.NOT_CAUSAL()
+
+
+def _leads_the_users_groups(results: Results, found: Findings, group: Joint) -> bool:
+    given = [it for it in found.groups if not it.cluster]
+    if found.basis != "intervals" or len(given) < 2 or group is not given[0]:
+        return False
+    return not rivals_of(results, group, given)
 
 
 def _features(found: Findings) -> Iterator[Statement]:
