@@ -16,7 +16,7 @@ from rustpy_xlsxwriter import write_worksheet
 
 import permimp
 
-_ENOUGH_SECONDS, _MOST_RUNS = 10, 5
+_ENOUGH_SECONDS, _MOST_RUNS = 10, 15
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Measured:
 
 
 def measure(*arguments: object, out: Path | None = None, status: int = 0) -> Measured:
-    """The median of up to five runs, as many as fit in ten seconds. `out` is cleared each time."""
+    """The median of up to 15 runs, as many as fit in ten seconds. `out` is cleared each time."""
     # As pip does for users. A checkout may otherwise be compiled again in every process.
     compileall.compile_dir(permimp.__path__[0], quiet=1)
     runs: list[Measured] = []
