@@ -108,6 +108,12 @@ def test_a_minus_beside_a_plus_is_a_label():
     assert values(read(grid(x=labels, y=["-", *Y[1:]])))["x"] == labels
 
 
+@pytest.mark.parametrize("typed", ["Yes.", "Yes,", "Yes。"])
+def test_a_stray_stop_makes_no_class(typed):
+    problem = refused(grid(x=Y, y=["Yes", "Yes", typed, "No", "No", "No"]))["letter_case"]
+    assert problem.cell == ("Data", "B4")
+
+
 def test_labels_that_differ_in_case_are_refused():
     problem = refused(grid(x=Y, y=["Yes", "Yes", "yes", "No", "No", "No"]))["letter_case"]
     assert "“Yes” (2 rows), “yes” (1 row)" in problem.words("en")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from permimp.data.cells import CELLS_NAMED, addresses, cell_text, fault
 from permimp.data.values.blank_codes import BlankCodes, as_typed, is_usual_code, suspected_codes
-from permimp.data.values.labels import MOST_CLASSES, case_twins
+from permimp.data.values.labels import MOST_CLASSES, near_twins
 from permimp.data.values.marks import DASHES
 from permimp.data.values.numbers import likelier_mark
 from permimp.data.values.records import ColumnReading, Use
@@ -120,7 +120,7 @@ class Questions:
 
     def _letter_case(self, column: ReadColumn) -> Message | None:
         values = column.reading.values
-        if column.reading.kind != "text" or not (twins := case_twins(labels := values.tolist())):
+        if column.reading.kind != "text" or not (twins := near_twins(labels := values.tolist())):
             return None
         counts = Counter(labels)
         spellings = [Message("data.spelling", {"label": t, "count": counts[t]}) for t in twins]

@@ -15,6 +15,7 @@ from permimp.results import Label
 
 MOST_CLASSES = 10
 
+_STOPS = ".,;。，；、．"
 _WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.0+)?", re.ASCII)
 _DECIMAL = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
 # Such as S017: each has one spelling only, and is no number.
@@ -58,14 +59,19 @@ def read_labels(texts: Sequence[str], counts: NDArray[np.intp]) -> list[Label | 
     return [labels.get(text) for text in texts]
 
 
-def case_twins(labels: Iterable[Label | None]) -> list[str]:
-    """The labels that differ from another only in letter case."""
+def near_twins(labels: Iterable[Label | None]) -> list[str]:
+    """The labels that differ from another only in letter case, or in a stop at the end.
+
+    >>> near_twins(["south", "east", "South."])
+    ['south', 'South.']
+    """
     texts = [label for label in dict.fromkeys(labels) if isinstance(label, str)]
-    if len(set(map(str.casefold, texts))) == len(texts):
+    keys = [text.casefold().rstrip(_STOPS) for text in texts]
+    if len(set(keys)) == len(texts):
         return []
     spellings = defaultdict(list)
-    for text in texts:
-        spellings[text.casefold()].append(text)
+    for key, text in zip(keys, texts, strict=True):
+        spellings[key].append(text)
     return [text for twins in spellings.values() if len(twins) > 1 for text in twins]
 
 
