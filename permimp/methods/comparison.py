@@ -9,12 +9,12 @@ import numpy as np
 from permimp.charts import Axis, Chart, Dots, Heatmap, Panel, Reference
 from permimp.fitting.preparation import Floats
 from permimp.inference.ranking import best_first, competition_ranks
+from permimp.inference.support import noise
 from permimp.messages import Message
 from permimp.messages.catalogue import entry
 from permimp.methods.method import Method, ModelRuns, Study
 from permimp.options import Model
 from permimp.results import Estimate, ModelComparison, Results, Run
-from permimp.rounding import ROUNDING
 from permimp.statements import Findings, Statement, Topic
 
 _TOP_FEATURES = 3
@@ -103,7 +103,7 @@ def _row(run: Run, runs: ModelRuns, chosen: ModelRuns) -> ModelComparison:
     if runs is chosen:
         return row
     gaps = scores - _fold_scores(run, chosen)
-    gaps[np.abs(gaps) <= ROUNDING * run.score_size] = 0
+    gaps[np.abs(gaps) <= noise(run)] = 0
     gap = estimate(gaps, in_time_order=forward)
     return replace(row, difference=gap.mean, difference_low=gap.low, difference_high=gap.high)
 

@@ -30,11 +30,7 @@ def with_intervals(rows: Sequence[Stability], run: Run) -> Dots:
     )
 
 
-def feature_label(results: Results, feature: str) -> str:
-    return results.column(feature).display_name or feature
-
-
 def group_label(results: Results, group: Group) -> str:
     if group.origin == "user":
         return group.name
-    return f"{group.name}: {' + '.join(feature_label(results, it) for it in group.members)}"
+    return f"{group.name}: {' + '.join(results.display_name(it) for it in group.members)}"

@@ -18,7 +18,7 @@ def verdict(results: Results, found: Findings) -> Message:
     named = found.leaders if found.basis == "split" else found.supported
     if not named:
         return _message(f"verdict.none_{found.basis}")
-    names = [display_name(results, row.name) for row in named]
+    names = [results.display_name(row.name) for row in named]
     return _message(f"verdict.{found.basis}", names=names, count=len(names))
 
 
@@ -26,14 +26,14 @@ def qualifications(results: Results, found: Findings) -> Iterator[Message]:
     """What must be said with the verdict, ending with the model's score and the event."""
     if found.verdict == "ranked":
         if rivals := found.order.rivals:
-            first = display_name(results, found.supported[0].name)
-            names = [display_name(results, name) for name in rivals]
+            first = results.display_name(found.supported[0].name)
+            names = [results.display_name(name) for name in rivals]
             yield _message("rivals", first=first, names=names)
         for group in [it for it in found.groups if it.only_together][:_MOST_GROUPS]:
-            names = [display_name(results, name) for name in group.members]
+            names = [results.display_name(name) for name in group.members]
             yield _message("only_together", names=names)
         if predictable := found.masked.predictable:
-            yield _message("predictable", names=[display_name(results, it) for it in predictable])
+            yield _message("predictable", names=[results.display_name(it) for it in predictable])
         if found.skill.modest:
             yield _message("modest")
     run = results.run
@@ -43,9 +43,8 @@ def qualifications(results: Results, found: Findings) -> Iterator[Message]:
     def shown(**scores: Any) -> dict[str, str]:
         return {name: number(score) for name, score in scores.items()}
 
-    if folds := run.cv_score:
-        low, high = max(folds.low, run.scorer.lowest), min(folds.high, run.scorer.highest)
-        facts = shown(mean=folds.mean, low=low, high=high, chance=run.cv_chance)
+    if folds := found.skill.score:
+        facts = shown(mean=folds.mean, low=folds.low, high=folds.high, chance=run.cv_chance)
         yield _message("cv_score", scorer=scorer, spread=_message(f"spread.{found.basis}"), **facts)
     facts = shown(score=run.baseline_score, chance=run.chance_score)
     yield _message("test_score", scorer=scorer, **facts)
@@ -75,10 +74,6 @@ def even_decimals(largest: float) -> Scale:
     """
     decimals = decimals_for(largest or 1, 3)
     return Scale.fitting(largest, max(decimals, 3) if largest < 10 else decimals, "en")
-
-
-def display_name(results: Results, column: str) -> str:
-    return results.column(column).display_name or column
 
 
 def _message(code: str, **facts: Any) -> Message:

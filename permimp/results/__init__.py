@@ -87,6 +87,9 @@ class Results:
         named = (column for column in self.columns if column.name == name)
         return min(named, key=lambda column: column.role == "ignore")
 
+    def display_name(self, name: str) -> str:
+        return self.column(name).display_name or name
+
     def without_rows(self) -> "Results":
         """The same results with nothing that tells of a single row, for sharing."""
         return replace(

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import starmap
 
 from permimp.analysis.conclusions import find
+from permimp.inference.support import noise
 from permimp.messages import Language, Message, say
 from permimp.methods.importance_marks import importance_title
 from permimp.output.charts.importance import leading_groups
 from permimp.output.verdict import even_decimals, qualifications, reading, verdict
 from permimp.results import CHOSEN_BY_USER, Group, Importance, Results
-from permimp.rounding import ROUNDING
 from permimp.statements import Findings, Standing
 from permimp.text_width import display_width
 from permimp.workflow.outcome import Outcome
@@ -130,7 +130,7 @@ def _ranking(results: Results, found: Findings, lang: Language) -> list[str]:
         name = group.name if group.origin == "user" else " + ".join(group.members)
         entries.append((say("digest.group", lang), name, groups[group.name], group))
     largest = max(abs(standing.mean) for _, _, standing, _ in entries)
-    shown = even_decimals(largest if largest > ROUNDING * results.run.score_size else 0)
+    shown = even_decimals(largest if largest > noise(results.run) else 0)
 
     def cells(standing: Standing, test: Importance | Group) -> list[str]:
         if not (folds := standing.stability):

@@ -63,7 +63,8 @@ def test_folds_in_time_order_claim_no_interval(tmp_path, lang):
 def test_an_interval_stays_within_the_scorers_range():
     results = analyze(make_frame("binary"), cv_repeats=1).results
     run = replace(results.run, cv_score=Estimate(0.96, 0.91, 1.01))
-    said = qualifications(replace(results, run=run), find(results))
+    results = replace(results, run=run)
+    said = qualifications(results, find(results))
     assert any("0.910 to 1.000" in message.words("en") for message in said)
 
 

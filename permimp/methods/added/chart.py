@@ -6,7 +6,6 @@ from permimp.charts import Axis, Chart, Panel, Reference
 from permimp.messages import Message
 from permimp.methods.added.beside import SHEETS, kinds_in, shown
 from permimp.methods.importance_marks import (
-    feature_label,
     group_label,
     importance_axis,
     with_intervals,
@@ -29,7 +28,7 @@ def charts(results: Results) -> dict[str, Chart]:
         for kind, it in by_kind.items()
     ]
     labels = [
-        group_label(results, row.group) if row.group else feature_label(results, row.name)
+        group_label(results, row.group) if row.group else results.display_name(row.name)
         for row in rows
     ]
     x = importance_axis(results, "added.axis")

@@ -27,6 +27,6 @@ def charts(results: Results) -> dict[str, Chart]:
     ]
     scale = "spearman" if all(it.measure == "spearman" for it in pairs) else "mixed"
     heatmap = Heatmap(values, (-1, 1), labels, Message(f"dependence.scale.{scale}"))
-    shown = [results.column(name).display_name or name for name in names]
+    shown = [results.display_name(name) for name in names]
     panel = Panel(Axis(categories=shown[:-1]), Axis(categories=shown[1:]), [heatmap])
     return {"correlations": Chart([panel])}

@@ -17,9 +17,13 @@ def points(results: Results, curve: Curve) -> list[Point]:
     return []
 
 
+def has_dependent_rows(results: Results) -> bool:
+    return bool(results.options.time or results.run.subject)
+
+
 def calibration_intervals(results: Results) -> list[Interval]:
     """For each point's observed share. None at all where the rows are not independent."""
-    if results.options.time or results.run.subject:
+    if has_dependent_rows(results):
         return []
     curve = points(results, "calibration")
     return [wilson(it.y, it.rows) for it in curve if isinstance(it, GroupedPoint) and it.rows]

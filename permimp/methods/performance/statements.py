@@ -10,6 +10,7 @@ from permimp.methods.performance.resampling import resample_count
 from permimp.methods.performance.saved import (
     benefit_of_all,
     calibration_intervals,
+    has_dependent_rows,
     metric,
     points,
     right_and_observed,
@@ -118,7 +119,7 @@ def statements(results: Results, found: Findings) -> Iterator[Statement]:
 
 
 def _resampling(results: Results) -> Resampling:
-    if results.options.time or results.run.subject:
+    if has_dependent_rows(results):
         return Resampling.PERIODS if results.options.time else Resampling.SUBJECTS
     return Resampling.ROWS if results.run.task == "regression" else Resampling.ROWS_UNLESS_EXACT
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from permimp.charts import Axis, Bars, Chart, Dots, Panel, Reference
 from permimp.methods.importance_marks import (
-    feature_label,
     group_label,
     importance_axis,
     with_intervals,
@@ -34,14 +33,14 @@ def _best_first(groups: Sequence[Group]) -> list[Group]:
 
 def _bars(results: Results) -> Chart:
     rows = results.importance[:MOST_FEATURES]
-    return _chart(results, _with_sd(rows), [feature_label(results, row.feature) for row in rows])
+    return _chart(results, _with_sd(rows), [results.display_name(row.feature) for row in rows])
 
 
 def _dots(results: Results) -> Chart:
     features = results.stability[:MOST_FEATURES]
     clusters = [it for it in _best_first(results.groups) if it.origin != "user"][:MOST_GROUPS]
     rows = [*features, *(group.stability for group in clusters if group.stability)]
-    labels = [feature_label(results, row.name) for row in features]
+    labels = [results.display_name(row.name) for row in features]
     labels += [group_label(results, group) for group in clusters]
     return _chart(results, with_intervals(rows, results.run), labels, len(clusters))
 

@@ -11,7 +11,7 @@ from permimp.charts import Axis, Bars, Panel
 from permimp.messages import Language, Message, say
 from permimp.methods.importance_marks import importance_axis
 from permimp.output.charts.importance import MOST_FEATURES, leading_groups
-from permimp.output.verdict import display_name, qualifications, reading, verdict
+from permimp.output.verdict import qualifications, reading, verdict
 from permimp.output.workbook.layout import method_layouts
 from permimp.results import Results, Rows
 from permimp.statements import Findings, Standing
@@ -65,7 +65,7 @@ def summary_of(results: Results, sheets: Sequence[str]) -> Summary:
 
 def _opening(results: Results, found: Findings) -> Iterator[SummaryLine]:
     run, lang = results.run, results.options.lang
-    yield SummaryLine(say("summary.title", lang, target=display_name(results, run.target)), "title")
+    yield SummaryLine(say("summary.title", lang, target=results.display_name(run.target)), "title")
     facts = {
         "model": Message(f"models.{results.options.model}.name"),
         "task": Message(f"common.task.{run.task}"),
@@ -84,11 +84,11 @@ def _ranking(results: Results, found: Findings) -> Iterator[dict[str, Any]]:
     lang = results.options.lang
     spreads = {row.feature: row.std for row in results.importance}
     for row in found.ranking[:MOST_FEATURES]:
-        name = display_name(results, row.name)
+        name = results.display_name(row.name)
         yield _row(row, name, row.rank, spreads[row.name], found, lang)
     standings = {group.standing.name: group.standing for group in found.groups}
     for group in leading_groups(results):
-        members = [display_name(results, member) for member in group.members]
+        members = [results.display_name(member) for member in group.members]
         name = say("summary.group", lang, name=group.name, members=members)
         yield _row(standings[group.name], name, None, group.std, found, lang)
 
